@@ -12,6 +12,12 @@ parts:
       - file: notebooks/occlusion
       - file: notebooks/observers
       - file: notebooks/integration
+  - caption: Tilt
+    chapters:
+      - file: notebooks/tilt_scenes
+      - file: notebooks/tilt_observer
+      - file: notebooks/tilt_experiment
+      - file: notebooks/tilt_errors
   - caption: Motion
     chapters:
       - file: notebooks/motion_model

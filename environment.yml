@@ -21,8 +21,10 @@ dependencies:
   - pip
   - pooch>=1.8
   - pytest
+  - pytest-xdist
   - pyyaml>=6
   - scikit-image>=0.25
+  - scikit-learn>=1.5
   - scipy>=1.14
   - tifffile>=2024.8
   - tqdm>=4.66
@@ -30,3 +32,4 @@ dependencies:
   - pip:
       # With papermill, Jupyter Book, its pinned themes and MathJax, as pyproject.toml has them.
       - -e .
+      - pycircstat2

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from natstat_core._errors import InputError
 
 Floats = NDArray[np.floating[Any]]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
@@ -81,3 +82,8 @@ def weighted_grey(rgb: NDArray[np.float32], weights: NDArray[np.float32]) -> NDA
     red, green, blue = np.moveaxis(rgb, -1, 0)
     grey: NDArray[np.float32] = green + weights[0] * (red - green) + weights[2] * (blue - green)
     return grey
+
+
+def undo_srgb(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the relative luminance that sRGB values from 0 to 1 stand for."""
+    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)

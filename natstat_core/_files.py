@@ -35,13 +35,17 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 def save_arrays(
-    path: PathLike, kind: str, arrays: Mapping[str, ArrayLike], about: Mapping[str, Any]
+    path: PathLike,
+    kind: str,
+    arrays: Mapping[str, ArrayLike],
+    about: Mapping[str, Any],
+    compressed: bool = True,
 ) -> None:
     """Write arrays, with a JSON entry ``about`` that holds their kind, version and origin."""
     header = json.dumps({**about, "kind": kind, "format_version": FORMAT_VERSION})
     entries: dict[str, Any] = {**arrays, "about": header}
     with replacing(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **entries)
+        (np.savez_compressed if compressed else np.savez)(file, allow_pickle=False, **entries)
 
 
 def load_arrays(path: PathLike) -> tuple[str, dict[str, NDArray[Any]], dict[str, Any]]:

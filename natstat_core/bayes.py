@@ -1,6 +1,7 @@
 """From binned counts to the probabilities that an ideal observer uses, and their uncertainty."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,11 @@ from scipy import ndimage
 
 from natstat_core._checks import Floats
 
+Statistic = Callable[..., ArrayLike]
+
 _BLURS = (0.0, 0.4, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 4.5, 7.0)
 _FLOORS = (1e-4, 1e-3, 1e-2, 1e-1)
+_PRIORS = (0.03, 0.3, 1.0, 3.0)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,49 @@ def choose_smoothing(folds: ArrayLike) -> Smoothing:
     return max(scores, key=scores.__getitem__)
 
 
+@dataclass(frozen=True)
+class Shrinkage:
+    """A Gaussian ``blur``, in bins, and the ``prior``: samples a cell at the overall mean."""
+
+    blur: float = 3.0
+    prior: float = 1.0
+
+
+def posterior_mean(sums: ArrayLike, shrinkage: Shrinkage, marginals: bool = False) -> Floats:
+    """Return the mean of each term in each cell, from ``[count and terms, *circular axes]``.
+
+    A sparse cell borrows from its neighbours, and an empty region gets the overall mean. With
+    ``marginals``, each axis gains a last cell that pools all its others.
+    """
+    blurred = _blur_circular(np.asarray(sums, np.float32), shrinkage.blur)
+    overall = _overall_mean(blurred)
+    if marginals:
+        for axis in range(1, blurred.ndim):
+            blurred = np.concatenate([blurred, blurred.sum(axis=axis, keepdims=True)], axis)
+    return _shrunk(blurred, overall, shrinkage.prior)
+
+
+def choose_shrinkage(folds: Iterable[Floats]) -> Shrinkage:
+    """Return the shrinkage with the least squared error, when the other folds predict each fold.
+
+    The folds are dealt into at most three groups. With fewer than two, the default stands.
+    """
+    filled = [fold for fold in folds if fold.any()]
+    if len(filled) < 2:
+        return Shrinkage()
+    groups = np.array([sum(filled[k::3]) for k in range(min(3, len(filled)))], np.float32)
+    losses: dict[Shrinkage, float] = defaultdict(float)
+    for group, others in zip(groups, groups.sum(axis=0) - groups, strict=True):
+        overall = _overall_mean(others)
+        for blur in _BLURS[4:]:
+            blurred = _blur_circular(others, blur)
+            for prior in _PRIORS:
+                mean = _shrunk(blurred, overall, prior)
+                loss = (mean * (mean * group[0] - 2 * group[1:])).sum(dtype=float)
+                losses[Shrinkage(blur, prior)] += float(loss)
+    return min(losses, key=losses.__getitem__)
+
+
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     """Divide, giving NaN where the denominator is zero."""
     below = np.asarray(denominator, float)
@@ -68,7 +115,7 @@ class Estimate:
 
 
 def bootstrap(
-    statistic: Callable[..., ArrayLike],
+    statistic: Statistic,
     *tables: NDArray[Any],
     n_resamples: int = 1000,
     rng: np.random.Generator | int | None = None,
@@ -92,8 +139,30 @@ def bootstrap(
     draws = np.random.default_rng(rng).multinomial(rows, np.full(rows, 1 / rows), n_resamples)
     batches = np.array_split(draws, -(-n_resamples // 100))
     resampled = np.array([value for batch in batches for value in weighted(batch)])
-    low, high = np.percentile(resampled, [2.5, 97.5], axis=0)
+    # A resample may lack a rare condition. It then has no say, unless all of them lack it.
+    unknown = np.isnan(resampled)
+    never = unknown.all(axis=0)
+    percentile = np.nanpercentile if (unknown & ~never).any() else np.percentile
+    low, high = np.where(never, np.nan, percentile(np.where(never, 0, resampled), [2.5, 97.5], 0))
     return Estimate(np.asarray(weighted(np.ones((1, rows)))[0])[()], low, high)
+
+
+def _blur_circular(tables: Floats, blur: float) -> Floats:
+    """As a matrix product for each axis but the first, which for a cube beats a convolution."""
+    for size in tables.shape[1:]:
+        circulant = ndimage.gaussian_filter(np.eye(size, dtype=np.float32), (blur, 0), mode="wrap")
+        turned = tables.reshape(len(tables), size, -1).swapaxes(1, 2) @ circulant
+        tables = turned.reshape(len(tables), *tables.shape[2:], size)
+    return tables
+
+
+def _overall_mean(sums: Floats) -> Floats:
+    totals = sums.sum(axis=tuple(range(1, sums.ndim)), keepdims=True)
+    return np.asarray(totals[1:] / totals[0])
+
+
+def _shrunk(sums: Floats, overall: Floats, prior: float) -> Floats:
+    return np.asarray((sums[1:] + prior * overall) / (sums[0] + prior))
 
 
 def _with_floor(probability: Floats, floor: float, bins: int | None = None) -> Floats:

@@ -1,4 +1,4 @@
-"""Linear and circular axes, and tables of counts over them."""
+"""Linear and circular axes, and tables of counts and sums over them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -86,9 +86,22 @@ Axis = LinearAxis | CircularAxis
 
 def histogram(axes: Sequence[Axis], values: Sequence[ArrayLike]) -> Ints:
     """Count samples in the cells of a table, leaving out those that fall in none."""
+    return np.asarray(sums(axes, values, [None])[0])
+
+
+def sums(
+    axes: Sequence[Axis], values: Sequence[ArrayLike], terms: Sequence[Floats | None]
+) -> np.ndarray:
+    """Return ``[term, *cell]``: each term, summed over the cell's samples. ``None`` counts them.
+
+    >>> sums([LinearAxis((0, 1, 2))], [[0.2, 0.4, 1.5]], [None, np.array([1.0, 2.0, 7.0])])
+    array([[2., 1.],
+           [3., 7.]])
+    """
     cells, inside = _cells(axes, values)
-    shape = [len(axis) for axis in axes]
-    return np.bincount(cells[inside], minlength=int(np.prod(shape))).reshape(shape)
+    shape, cells = [len(axis) for axis in axes], cells[inside]
+    weights = (None if term is None else term[inside] for term in terms)
+    return np.reshape([np.bincount(cells, w, int(np.prod(shape))) for w in weights], (-1, *shape))
 
 
 def look_up(table: Floats, axes: Sequence[Axis], values: Sequence[ArrayLike]) -> Floats:

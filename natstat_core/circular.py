@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from natstat_core._checks import Floats
+from natstat_core._checks import Floats, check_range
+from natstat_core._errors import InputError
 
 
 def wrap(a: ArrayLike, period: float, start: float = 0.0) -> Floats:
@@ -46,6 +47,57 @@ def mean(a: ArrayLike, period: float) -> float:
 def variance(a: ArrayLike, period: float) -> float:
     """Return one minus the length of the mean vector: 0 for equal angles, 1 for an even spread."""
     return float(np.maximum(0, 1 - abs(_resultant(a, period))))
+
+
+def correlation(a: ArrayLike, b: ArrayLike, period: float) -> float:
+    """Return Fisher and Lee's coefficient, from −1 to 1, over the pairs that are both known.
+
+    It compares the turn between every two samples, so it needs no mean direction, and stays stable
+    for angles that are spread evenly. It is NaN where either set of angles has no spread.
+
+    >>> round(correlation([0, 40, 100, 150], [30, 70, 130, 0], period=180), 6)
+    1.0
+    """
+    terms = _correlation_terms(a, b, period)
+    return float(_correlation_of(terms.sum(axis=0)))
+
+
+def correlation_interval(
+    a: ArrayLike,
+    b: ArrayLike,
+    period: float,
+    n_resamples: int = 1000,
+    rng: np.random.Generator | int | None = None,
+) -> tuple[float, float]:
+    """Return the 95% percentile interval of :func:`correlation`, from resampling the pairs."""
+    from natstat_core._resampling import resampled_sums
+
+    check_range("n_resamples", n_resamples, 1, 1e6)
+    terms = _correlation_terms(a, b, period)
+    if np.isnan(_correlation_of(terms.sum(axis=0))):
+        return np.nan, np.nan
+    resampled = _correlation_of(resampled_sums(terms, n_resamples, np.random.default_rng(rng)).T)
+    low, high = np.nanpercentile(resampled, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def _correlation_terms(a: ArrayLike, b: ArrayLike, period: float) -> Floats:
+    """For each known pair, the products of sines and cosines whose sums give the coefficient."""
+    if np.shape(a) != np.shape(b):
+        raise InputError(f"the angles have shapes {np.shape(a)} and {np.shape(b)}: give pairs")
+    pairs = 2 * np.pi / period * np.array([np.ravel(a), np.ravel(b)], float)
+    pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
+    (ca, cb), (sa, sb) = np.cos(pairs), np.sin(pairs)
+    across = [ca * cb, sa * sb, ca * sb, sa * cb]
+    return np.column_stack([*across, ca * ca, sa * sa, ca * sa, cb * cb, sb * sb, cb * sb])
+
+
+def _correlation_of(sums: Floats) -> Floats:
+    together, first, second = sums[:4], sums[4:7], sums[7:]
+    spreads = [cc * ss - cs * cs for cc, ss, cs in (first, second)]
+    known = np.minimum(*spreads) > 1e-12 * (first[0] + first[1]) ** 2
+    scale = np.sqrt(np.where(known, spreads[0] * spreads[1], np.nan))
+    return np.asarray((together[0] * together[1] - together[2] * together[3]) / scale)
 
 
 def _resultant(a: ArrayLike, period: float) -> complex:

@@ -1,7 +1,7 @@
 """Plain statements of what the fast kernels compute. The benchmarks time these too."""
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import fft, ndimage, signal
 from scipy.spatial import cKDTree
 
 
@@ -57,3 +57,42 @@ def gabor_amplitude(movie, fps, x, y, direction, spatial_frequency, temporal_fre
     t = np.arange(span) / span - 0.5
     taps = np.exp(-(t**2) / (2 * 0.3**2) + 2j * np.pi * temporal_frequency * span / fps * t)
     return np.abs(signal.convolve((movie * patch).sum(axis=(1, 2)), taps, mode="same"))
+
+
+def disparity(left, right, disparity_range, sigma):
+    """The peak of the windowed, normalised correlation, refined by a parabola."""
+    radius = int(3 * sigma + 0.5)
+
+    def blur(padded):
+        return ndimage.gaussian_filter(padded, sigma, radius=radius)[radius:-radius, radius:-radius]
+
+    views = [np.pad(np.float32(v) - np.float32(0.5), radius, "symmetric") for v in (left, right)]
+    means = [blur(view) for view in views]
+    spread = np.sqrt(abs(blur(views[1] ** 2) - means[1] ** 2)) + 1e-9
+    offsets = range(disparity_range[0], disparity_range[1] + 1)
+    scores = np.full((len(offsets) + 2, *left.shape), -np.inf, np.float32)
+    for score, d in zip(scores[1:], offsets, strict=False):
+        other, mean, scale = (np.roll(a, d, axis=1) for a in (views[1], means[1], spread))
+        seen = slice(max(d, 0), left.shape[1] + min(d, 0))
+        score[:, seen] = ((blur(views[0] * other) - means[0] * mean) / scale)[:, seen]
+    best = scores[1:-1].argmax(axis=0)[None]
+    before, peak, after = (np.take_along_axis(scores, best + k, 0)[0] for k in range(3))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shift = (before - after) / (2 * (before - 2 * peak + after))
+    return offsets[0] + best[0] + np.where(np.isfinite(shift), shift, 0)
+
+
+def texture_cue(image, sigma):
+    """The major axis of each patch's amplitude spectrum, by a transform of each."""
+    radius = int(3 * sigma + 0.5)
+    size = 2 * radius + 1
+    bell = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
+    window = np.float32(np.outer(bell, bell) / bell.sum() ** 2)
+    f = np.fft.rfftfreq(size) - 1j * np.fft.fftfreq(size)[:, None]
+    weights = np.complex64(f**2 * (abs(f) <= 0.5) * np.where(f.real > 0, 2, 1))
+    padded = np.pad(np.float32(image), radius, "symmetric")
+    moments = []
+    for patches in np.lib.stride_tricks.sliding_window_view(padded, (size, size)):
+        mean = np.tensordot(patches, window)[:, None, None]
+        moments.append(np.tensordot(abs(fft.rfft2((patches - mean) * window)), weights))
+    return np.degrees(np.angle(moments)) / 2 % 180

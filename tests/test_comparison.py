@@ -25,7 +25,7 @@ def test_a_session_has_the_papers_design():
     table = simulated([5], 0)
     cells = table.groupby(["phase", "diameter", "polarity", "same_contour"], observed=True).size()
     assert len(cells) == 36 and (cells == 50).all() and table.phase.is_monotonic_increasing
-    assert simulation.is_simulated(table)
+    assert psychophysics.is_simulated(table)
 
 
 def test_the_analysis_recovers_a_planted_d_prime():

@@ -15,7 +15,8 @@ NAMES = sorted(file.stem for file in SHIPPED.glob("*.npz"))
 def test_the_shipped_tables_are_small_and_have_the_default_parameters():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 20e6
     for name in NAMES:
-        data.measured_table(name, **measured_parameters())
+        table = data.measured_table(name)
+        table.require({key: measured_parameters()[key] for key in table.parameters})
 
 
 def test_no_test_image_is_a_training_image():
@@ -41,6 +42,11 @@ def test_the_check_passes_rounding_and_catches_real_changes():
     assert not differences(trials)
     assert "curl" in differences(trials, theta=-trials["theta"])
     assert "same_polarity" in differences(trials, same_polarity=~trials["same_polarity"])
+    points = data.measured_table("tilt-samples")
+    assert not differences(points)
+    assert "of model differs" in differences(points, model=points["model"] / 2)
+    cube = data.measured_table("tilt-cube")
+    assert "of sums differs" in differences(cube, sums=cube["sums"][[0, 2, 1]])
     assert "parameters" in next(table_differences(replace(old, parameters={}), old))
     assert len(differences_from_shipped({})) == len(NAMES)
 
@@ -76,6 +82,7 @@ def test_measuring_a_few_images_is_the_same_on_any_number_of_threads(
     data_dir, tmp_path, monkeypatch
 ):
     patterns = ["kodakdb/b*", "bsds500/*/train/1000*", "bsds500/*/test/10081.*", "cfgd/10081_*"]
+    patterns += ["eth3d/forest_1s/*", "middlebury/ArtL/*", "middlebury/Teddy/*"]
     for file in (file for pattern in patterns for file in data_dir.glob(pattern)):
         link = tmp_path / file.relative_to(data_dir)
         link.parent.mkdir(parents=True, exist_ok=True)
@@ -86,4 +93,4 @@ def test_measuring_a_few_images_is_the_same_on_any_number_of_threads(
         runs.append(measure(tmp_path))
     assert sorted(runs[0]) == NAMES
     for name, table in runs[0].items():
-        assert all(np.array_equal(array, runs[1][name][key]) for key, array in table.arrays.items())
+        np.testing.assert_equal(table.arrays, runs[1][name].arrays)

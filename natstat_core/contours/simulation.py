@@ -77,8 +77,3 @@ def simulated_responses(
         answers = simulated_answers(session, observer, noise, lapse, rng)
         sessions.append(session.assign(observer=f"simulated {number}", response=answers))
     return pd.concat(sessions, ignore_index=True)
-
-
-def is_simulated(responses: pd.DataFrame) -> bool:
-    """Tell whether any observer's name begins with "simulated", as those made here do."""
-    return any(str(name).lower().startswith("simulated") for name in responses["observer"].unique())

@@ -9,6 +9,7 @@ from .examples import (
     Photograph as Photograph,
     labelled_photographs as labelled_photographs,
     photographs as photographs,
+    shown_scene as shown_scene,
 )
 from .images import find_images as find_images, read_image as read_image
 from .labelled import (
@@ -17,5 +18,14 @@ from .labelled import (
     read_tracings as read_tracings,
 )
 from .movies import read_movie as read_movie
-from .responses import read_occlusion_responses as read_occlusion_responses
+from .responses import (
+    read_occlusion_responses as read_occlusion_responses,
+    read_tilt_responses as read_tilt_responses,
+)
+from .scenes import (
+    example_scene as example_scene,
+    find_scenes as find_scenes,
+    read_scene as read_scene,
+)
 from .tables import Table as Table, measured_table as measured_table, read_table as read_table
+from .tilt_tables import tilt_observer as tilt_observer, tilt_samples as tilt_samples

@@ -10,7 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from natstat_core._checks import LUMA_WEIGHTS, MAX_PIXELS, check_pixel_count, weighted_grey
+from natstat_core._checks import (
+    LUMA_WEIGHTS,
+    MAX_PIXELS,
+    check_pixel_count,
+    undo_srgb,
+    weighted_grey,
+)
 from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 
@@ -52,7 +58,7 @@ def to_values(
         opacity = _unit_range(alpha, path)[..., None]
         values = values * opacity + 0.5 * (1 - opacity)
     if linear:
-        values = np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+        values = undo_srgb(values)
     if values.shape[-1] == 1:
         return np.repeat(values, 3, axis=-1) if colour else np.ascontiguousarray(values[..., 0])
     if colour:

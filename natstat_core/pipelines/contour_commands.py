@@ -8,7 +8,7 @@ import numpy as np
 
 from natstat_core import contours, data, plot
 from natstat_core._files import replacing
-from natstat_core.pipelines.outputs import check_outputs, save_plot
+from natstat_core.pipelines.outputs import check_outputs, counted, save_plot
 
 if TYPE_CHECKING:
     from natstat_core.contours.outlines import LabelKind
@@ -42,7 +42,7 @@ def write_pair_statistics(
     table = pair_statistics(images, settings)
     table.save(output)
     save_plot(plot_file, lambda ax: plot.pair_probabilities(table["counts"], settings.bins, ax=ax))
-    return f"{table['counts'].sum():,} ordered pairs in {_counted(len(images), 'image')}: {output}"
+    return f"{table['counts'].sum():,} ordered pairs in {counted(len(images), 'image')}: {output}"
 
 
 def write_occlusion_observer(
@@ -66,14 +66,10 @@ def write_occlusion_observer(
     save_plot(plot_file, lambda ax: plot.likelihood_ratios(observer.ratios, observer.bins, ax=ax))
     summary = (
         f"{table['same'].sum():,} pairs on one contour and {table['different'].sum():,} on two, "
-        f"in {_counted(len(items), 'image')} of {items[0].image.parent}: {output}"
+        f"in {counted(len(items), 'image')} of {items[0].image.parent}: {output}"
     )
     empty = np.flatnonzero(np.isnan(observer.prior_ratios))
     if len(empty):
         reach = observer.bins.distance_edges[empty[0]]
         summary += f"\nNo contour spans {reach:g} px, so the observer has no answer there."
     return summary
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

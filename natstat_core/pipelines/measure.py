@@ -1,61 +1,35 @@
 """From the data sets' pixels to every table that the book uses."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from natstat_core._checks import Ints
-from natstat_core._errors import InputError
+from natstat_core._errors import unknown_name
 from natstat_core._files import PathLike
-from natstat_core.contours.elements import Edges
-from natstat_core.contours.labels import cut_outline, label_edges
-from natstat_core.contours.outlines import outline_regions
 from natstat_core.contours.settings import ContourSettings
-from natstat_core.contours.trials import draw_trials
-from natstat_core.data.contour_tables import OCCLUSION_TRIALS
 from natstat_core.data.datasets import dataset_folder
-from natstat_core.data.images import find_images, list_files
-from natstat_core.data.labelled import LabelledImage, read_segmentations
 from natstat_core.data.tables import Table
-from natstat_core.pipelines import contour_counts
-from natstat_core.pipelines._progress import map_with_progress
+from natstat_core.tilt.settings import TiltSettings
 
-COHERENCES = (0.0, 0.4, 0.6, 0.8)
-"""The corner rules that the book compares."""
-
-_CORNER_RULE_FOLDS = 4
-# Trials of each kind, for each image and diameter.
-_TRAIN_PAIRS, _TEST_PAIRS, _CFGD_PAIRS, _CORNER_RULE_PAIRS = 15, 40, 80, 10
-_STORED_AS = {
-    "diameter": np.int16,
-    "phi": np.float32,
-    "theta": np.float32,
-    "same_polarity": bool,
-    "same_contour": bool,
-    "direction": np.float16,
-}
+_DATA_SETS = ("kodakdb", "bsds500", "cfgd", "eth3d", "middlebury")
 
 
 def measured_parameters(changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Return every parameter that only a new measurement can change, with ``changes`` checked."""
-    return ContourSettings().updated(changes or {}).parameters()
+    contours, tilt = _settings(changes or {})
+    return contours.parameters() | asdict(tilt)
 
 
 def measure(data_dir: PathLike, parameters: Mapping[str, Any] | None = None) -> dict[str, Table]:
     """Measure every table, by name, from the data sets in ``data_dir``."""
-    settings = ContourSettings().updated(parameters or {})
-    kodak = find_images([dataset_folder(data_dir, "kodakdb")])
-    train, test, cfgd = _bsds(data_dir, "train"), _bsds(data_dir, "test"), _cfgd(data_dir)
-    return {
-        "pairs-kodak": contour_counts.pair_statistics(kodak, settings, "the paper's photographs"),
-        **_measure_train(train, settings),
-        **_measure_test(test, settings),
-        **_measure_cfgd(cfgd, settings),
-    }
+    from natstat_core.pipelines.measure_contours import measure_contours
+    from natstat_core.pipelines.measure_tilt import measure_tilt, stereo_scenes
+
+    contours, tilt = _settings(parameters or {})
+    for name in _DATA_SETS:
+        dataset_folder(data_dir, name)  # refuses before any work
+    return measure_contours(data_dir, contours) | measure_tilt(stereo_scenes(data_dir), tilt)
 
 
 def save_tables(tables: Mapping[str, Table], folder: PathLike) -> None:
@@ -64,102 +38,11 @@ def save_tables(tables: Mapping[str, Table], folder: PathLike) -> None:
         table.save(Path(folder, f"{name}.npz"))
 
 
-def _measure_train(items: Sequence[LabelledImage], settings: ContourSettings) -> dict[str, Table]:
-    def one(item: LabelledImage) -> tuple[Ints, pd.DataFrame, Ints]:
-        people = item.labellings(settings)
-        variants = _corner_rules(item, people[0], settings)
-        return (
-            contour_counts.labelled_counts(people, settings),
-            draw_trials(people, _TRAIN_PAIRS, rng=_rng(item)),
-            np.array([contour_counts.labelled_counts([edges], settings) for edges in variants]),
-        )
-
-    data = "BSDS500 train"
-    counts, trials, by_rule = zip(*map_with_progress(one, items, data), strict=True)
-    folds = contour_counts.sum_into_folds(counts, contour_counts.MAX_FOLDS)
-    rule_folds = contour_counts.sum_into_folds(by_rule, _CORNER_RULE_FOLDS).swapaxes(0, 1)
-    rules = contour_counts.labelled_table(rule_folds, items, settings, f"{data}, one person")
-    rules.arrays["coherence"] = np.array(COHERENCES)
-    return {
-        "labelled-bsds": contour_counts.labelled_table(folds, items, settings, data),
-        "trials-bsds-train": _trial_table(trials, items, settings, data),
-        "labelled-corner-rules": replace(rules, kind=f"{rules.kind} by corner rule"),
-    }
-
-
-def _measure_test(items: Sequence[LabelledImage], settings: ContourSettings) -> dict[str, Table]:
-    def one(item: LabelledImage) -> tuple[pd.DataFrame, pd.DataFrame]:
-        people, rng = item.labellings(settings), _rng(item)
-        by_rule = [
-            draw_trials(edges, _CORNER_RULE_PAIRS, rng=rng).assign(coherence=coherence)
-            for coherence, edges in zip(
-                COHERENCES, _corner_rules(item, people[0], settings), strict=True
-            )
-        ]
-        return draw_trials(people, _TEST_PAIRS, rng=rng), pd.concat(by_rule)
-
-    data = "BSDS500 test"
-    trials, by_rule = zip(*map_with_progress(one, items, data), strict=True)
-    return {
-        "trials-bsds-test": _trial_table(trials, items, settings, data),
-        "trials-corner-rules": _trial_table(by_rule, items, settings, f"{data}, one person"),
-    }
-
-
-def _measure_cfgd(items: Sequence[LabelledImage], settings: ContourSettings) -> dict[str, Table]:
-    def one(item: LabelledImage) -> tuple[Ints, pd.DataFrame]:
-        people = item.labellings(settings)
-        trials = draw_trials(people, _CFGD_PAIRS, rng=_rng(item))
-        return contour_counts.labelled_counts(people, settings), trials
-
-    counts, trials = zip(*map_with_progress(one, items, "CFGD"), strict=True)
-    folds = contour_counts.sum_into_folds(counts, contour_counts.MAX_FOLDS // 2)
-    return {
-        "labelled-cfgd": contour_counts.labelled_table(folds, items, settings, "CFGD"),
-        "trials-cfgd": _trial_table(trials, items, settings, "CFGD"),
-    }
-
-
-def _corner_rules(item: LabelledImage, edges: Edges, settings: ContourSettings) -> list[Edges]:
-    """Label the elements by the first person's outlines, cut under each of the rules."""
-    outline = outline_regions(read_segmentations(item.labels[0])[0])
-    rules = [replace(settings.labels, coherence=coherence) for coherence in COHERENCES]
-    return [label_edges(edges, cut_outline(outline, rule), rule) for rule in rules]
-
-
-def _trial_table(
-    by_image: Sequence[pd.DataFrame],
-    items: Sequence[LabelledImage],
-    settings: ContourSettings,
-    data: str,
-) -> Table:
-    trials = pd.concat(by_image).drop(columns=["reference", "partner"]).astype(_STORED_AS)
-    image = np.repeat(np.arange(len(items), dtype=np.int32), [len(rows) for rows in by_image])
-    arrays = {"image": image, **{name: trials[name].to_numpy() for name in trials.columns}}
-    names = [item.image.name for item in items]
-    return Table(OCCLUSION_TRIALS, arrays, data, names, settings.parameters())
-
-
-def _rng(item: LabelledImage) -> np.random.Generator:
-    """Seeded by the image's name, so its trials depend on no other image and on no thread."""
-    return np.random.default_rng(list(item.labels[0].name.encode()))
-
-
-def _bsds(data_dir: PathLike, split: str) -> list[LabelledImage]:
-    root = dataset_folder(data_dir, "bsds500")
-    return [
-        LabelledImage(image, (root / "groundTruth" / split / f"{image.stem}.mat",))
-        for image in find_images([root / "images" / split])
-    ]
-
-
-def _cfgd(data_dir: PathLike) -> list[LabelledImage]:
-    folder = dataset_folder(data_dir, "cfgd")
-    images = dataset_folder(data_dir, "bsds500") / "images" / "test"
-    items = [
-        LabelledImage(images / f"{file.stem.partition('_')[0]}.jpg", (file,))
-        for file in list_files(folder, frozenset({".cem"}))
-    ]
-    if not items:
-        raise InputError(f"{folder} holds no tracings: run natstat fetch cfgd --data {data_dir}")
-    return items
+def _settings(changes: Mapping[str, Any]) -> tuple[ContourSettings, TiltSettings]:
+    groups = ContourSettings().parameters(), asdict(TiltSettings())
+    for name in changes.keys() - groups[0].keys() - groups[1].keys():
+        raise unknown_name("parameter", name, groups[0] | groups[1])
+    contours, tilt = (
+        {name: changes[name] for name in group if name in changes} for group in groups
+    )
+    return ContourSettings().updated(contours), TiltSettings(**tilt)

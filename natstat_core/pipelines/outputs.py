@@ -38,3 +38,8 @@ def save_plot(plot_file: Path | None, draw: "Callable[[Axes], object]") -> None:
     draw(figure.add_subplot())
     with replacing(plot_file) as draft:
         figure.savefig(draft)
+
+
+def counted(count: int, noun: str) -> str:
+    """Return "1 image" or "2 images"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -7,7 +7,7 @@ from natstat_core.psychophysics.signal_detection import (
     false_alarm_rate,
     hit_rate,
 )
-from natstat_core.psychophysics.trial_tables import tally
+from natstat_core.psychophysics.trial_tables import is_simulated, tally
 
 __all__ = [
     "accuracy",
@@ -15,6 +15,7 @@ __all__ = [
     "excess_disagreement",
     "false_alarm_rate",
     "hit_rate",
+    "is_simulated",
     "tally",
     "z_score",
 ]

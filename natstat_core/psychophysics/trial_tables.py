@@ -32,3 +32,8 @@ def tally(
     flat = np.ravel_multi_index([*(codes for codes, _ in factors), *outcomes], shape)
     levels = [pd.Index(levels, name=name) for (_, levels), name in zip(factors, by, strict=True)]
     return np.bincount(flat, minlength=cells).reshape(shape), levels
+
+
+def is_simulated(responses: pd.DataFrame) -> bool:
+    """Tell whether any observer's name begins with "simulated", as those that we simulate do."""
+    return any(str(name).lower().startswith("simulated") for name in responses["observer"].unique())

@@ -1,9 +1,10 @@
 from .build import build_book as build_book
-from .figures import figure as figure, glue as glue, table as table
+from .figures import figure as figure, glue as glue, show as show, table as table
 from .scorecard import (
     above as above,
     below as below,
     claim as claim,
+    claim_about_people as claim_about_people,
     overlaps as overlaps,
     reaches as reaches,
     within as within,

@@ -21,6 +21,7 @@ from natstat_core._errors import InputError
 from natstat_core._files import save_arrays
 from natstat_core.publish.execute import FIGURE_FOLDER_VARIABLE
 from natstat_core.publish.papers import PAPERS
+from natstat_core.reports.exhibit import Exhibit
 
 _GLUE_TYPE = "application/papermill.record/text/plain"
 
@@ -63,6 +64,11 @@ def figure(
         f"<figcaption>{words}</figcaption></figure>"
     )
     display({"text/html": html, "text/plain": f"Figure {id}: {caption}"}, raw=True)
+
+
+def show(exhibit: Exhibit) -> None:
+    """Publish one of the figures that the book shares with ``natstat analyze``."""
+    figure(**vars(exhibit))
 
 
 def table(rows: pd.DataFrame, formats: str | Mapping[str, str] | None = None) -> None:

@@ -100,6 +100,19 @@ def claim(
     display(shown, raw=True, metadata={_METADATA_KEY: row})
 
 
+def claim_about_people(
+    id: str, statement: str, measured: Estimate | None, data: str | None, **row: Any
+) -> None:
+    """Show a :func:`claim` that waits for people's trials in every condition that it compares.
+
+    ``data`` is ``None`` where the observers are simulated.
+    """
+    if data and measured and all(map(math.isfinite, vars(measured).values())):
+        claim(id, statement, measured=measured, data=data, **row)
+    else:
+        claim(id, statement, measured=None, data="no such trials of people", **row)
+
+
 def claims_in(notebooks: Mapping[str, Any]) -> list[Row]:
     """Return the claims in executed notebooks, each with its ``chapter``."""
     rows = [

@@ -1,0 +1,182 @@
+"""Stereo scenes with measured distances."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from natstat_core._checks import Bools, Floats, Singles, check_pixel_count
+from natstat_core._errors import InputError
+from natstat_core._files import PathLike
+from natstat_core.data.images import decoding, list_files, read_image, to_values
+from natstat_core.tilt.scene import Camera, Scene, half_occluded
+
+SHOWN_PLACE = "Motorcycle"
+"""The scene on which the book shows the observer, which is therefore never fitted on it."""
+
+_DATABASE_FILE = re.compile(r"[lr](?:Image|Range)(\d+)\.(?:png|mat)")
+# The paper's database is projected on a window of this width and height, in metres.
+_WINDOW, _WINDOW_DISTANCE, _EYES_APART, _NEAREST = (1.940, 1.118), 3.0, 0.065, 2.0
+
+
+def read_scene(path: PathLike) -> Scene:
+    """Read a folder laid out as Middlebury's and ETH3D's, or a file of Kim and Burge's database.
+
+    The folder has ``im0.png``, ``im1.png``, ``calib.txt``, ``disp0GT.pfm`` or ``disp0.pfm``, and
+    perhaps ``mask0nocc.png``. The file is any of ``lImageNNN.png``, ``rImageNNN.png`` and
+    ``lRangeNNN.mat``, with the others beside it.
+    """
+    path = Path(path)
+    if number := _DATABASE_FILE.fullmatch(path.name):
+        scene = _database_scene(path.parent, number[1])
+    elif path.is_dir():
+        scene = _folder_scene(path)
+    else:
+        raise InputError(f"{path} is no scene: give a folder with im0.png, or an lImageNNN.png")
+    _check_eyes(scene, path)
+    return scene
+
+
+def find_scenes(folder: PathLike) -> list[Path]:
+    """Return what :func:`read_scene` takes, for each scene in and below a folder."""
+    if not Path(folder).is_dir():
+        raise InputError(f"{folder} is not a folder: check the path")
+    scenes = []
+    for file in list_files(Path(folder), frozenset({".png"})):
+        if file.name in ("im0.png", "im1.png"):
+            scenes.append(file.parent)
+        elif number := _DATABASE_FILE.fullmatch(file.name):
+            scenes.append(file.with_name(f"lImage{number[1]}.png"))
+    if not scenes:
+        raise InputError(f"{folder} holds no scene: give folders with im0.png and im1.png")
+    return list(dict.fromkeys(scenes))
+
+
+def is_from_database(path: Path) -> bool:
+    """Whether a path from :func:`find_scenes` is in the layout of the paper's database."""
+    return bool(_DATABASE_FILE.fullmatch(path.name))
+
+
+def place_of(path: Path) -> str:
+    """Return the name that all scenes of one place share: up to the last underscore, if any."""
+    name = path.resolve().name if path.name in ("", "..") else path.name
+    return name.rpartition("_")[0] or name
+
+
+def example_scene() -> Scene:
+    """Return scikit-image's stereo pair, which is Middlebury's Motorcycle."""
+    import skimage.data
+
+    left, right, disparity = skimage.data.stereo_motorcycle()
+    camera = Camera((994.978, 994.978), (311.193, 254.877), 0.193001, 31.086)  # from its docstring
+    views = [to_values(view, None, "Motorcycle") for view in (left, right)]
+    distance = camera.range_of(disparity)
+    return Scene(views[0], views[1], distance, _visible(distance, camera), camera, "Motorcycle")
+
+
+def _folder_scene(folder: Path) -> Scene:
+    left, right = (read_image(_needed(folder / name)) for name in ("im0.png", "im1.png"))
+    camera = _read_calibration(_needed(folder / "calib.txt"), left.shape)
+    truth = folder / "disp0.pfm" if (folder / "disp0.pfm").exists() else folder / "disp0GT.pfm"
+    maps: dict[str, np.ndarray] = {"im1.png": right, truth.name: _read_pfm(_needed(truth))}
+    if (folder / "mask0nocc.png").exists():
+        maps["mask0nocc.png"] = read_image(folder / "mask0nocc.png") > 0.99
+    _check_sizes(left, maps, folder)
+    distance = camera.range_of(maps[truth.name])
+    seen = maps["mask0nocc.png"] if "mask0nocc.png" in maps else _visible(distance, camera)
+    return Scene(left, right, distance, seen & ~np.isnan(distance), camera, folder.resolve().name)
+
+
+def _database_scene(folder: Path, number: str) -> Scene:
+    from scipy.io import loadmat
+    from scipy.io.matlab import MatReadError
+
+    left, right = (read_image(_needed(folder / f"{eye}Image{number}.png")) for eye in "lr")
+    ranges = _needed(folder / f"lRange{number}.mat")
+    try:
+        with decoding(ranges):
+            stored = loadmat(ranges, variable_names=["rangeImg", "rangeMap"])
+        distance, depth = stored["rangeImg"], -np.atleast_3d(stored["rangeMap"])[..., 0]
+    except (MatReadError, KeyError, TypeError) as error:
+        raise InputError(f"{ranges} lacks rangeImg or rangeMap: copy it again") from error
+    _check_sizes(
+        left, {f"rImage{number}.png": right, ranges.name: distance, "depth": depth}, folder
+    )
+    distance = np.where((depth >= _NEAREST) & (distance > 0), distance, np.nan).astype(np.float32)
+    rows, columns = left.shape
+    per_metre = columns / _WINDOW[0], rows / _WINDOW[1]
+    camera = Camera(
+        focal=(per_metre[0] * _WINDOW_DISTANCE, per_metre[1] * _WINDOW_DISTANCE),
+        centre=((columns - 1 - per_metre[0] * _EYES_APART) / 2, (rows - 1) / 2),
+        baseline=_EYES_APART,
+        offset=per_metre[0] * _EYES_APART,
+    )
+    visible = _visible(distance, camera)
+    return Scene(left, right, distance, visible, camera, f"lImage{number}", is_linear=True)
+
+
+def _visible(distance: Singles, camera: Camera) -> Bools:
+    return ~np.isnan(distance) & ~half_occluded(camera.disparity_of(distance))
+
+
+def _needed(file: Path) -> Path:
+    if not file.is_file():
+        what = "the calibration, " if file.name == "calib.txt" else ""
+        raise InputError(f"{file.parent} lacks {what}{file.name}: add it")
+    return file
+
+
+def _read_calibration(file: Path, shape: tuple[int, ...]) -> Camera:
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        lines = re.findall(r"^\s*(\w+)\s*=(.*)$", stream.read(100_000), re.MULTILINE)
+    entries = {name.lower(): re.sub(r"[][;,]", " ", text).split() for name, text in lines}
+
+    def numbers(name: str, count: int, example: str) -> list[float]:
+        try:
+            values = [float(text) for text in entries.get(name, [])]
+        except ValueError:
+            values = []
+        if len(values) != count or not np.isfinite(values).all():
+            raise InputError(f"{file} has no usable {name}: write a line such as {name}={example}")
+        return values
+
+    matrix = numbers("cam0", 9, "[1000 0 320; 0 1000 240; 0 0 1]")
+    (baseline,), (offset,) = numbers("baseline", 1, "65.0"), numbers("doffs", 1, "0")
+    if min(matrix[0], matrix[4], baseline) <= 0:
+        raise InputError(f"{file} has a focal length or baseline that is not positive: mend it")
+    if "width" in entries and numbers("width", 1, "640") != [shape[1]]:
+        raise InputError(f"{file} is not for pictures {shape[1]} px wide: scale it as they were")
+    return Camera((matrix[0], matrix[4]), (matrix[2], matrix[5]), baseline / 1000, offset)
+
+
+def _read_pfm(file: Path) -> Floats:
+    with decoding(file), Image.open(file) as picture:
+        check_pixel_count(picture.width * picture.height, file)
+        if picture.mode != "F":
+            raise InputError(f"{file} is not a one-channel PFM: save the disparities as one")
+        return np.asarray(picture)
+
+
+def _check_sizes(left: Singles, others: Mapping[str, np.ndarray], folder: Path) -> None:
+    for name, values in others.items():
+        if values.shape != left.shape:
+            found, wanted = (" × ".join(map(str, a.shape[::-1])) for a in (values, left))
+            raise InputError(
+                f"{folder}: {name} is {found} px and the left view {wanted}: give them one size"
+            )
+
+
+def _check_eyes(scene: Scene, path: Path) -> None:
+    """Refuse a scene whose measured disparities fit its views far better the other way round."""
+    rows = slice(None, None, max(1, len(scene.left) // 64))
+    disparity = scene.camera.disparity_of(scene.range)[rows]
+    y, x = np.nonzero(scene.visible[rows])
+    if len(x) == 0:
+        raise InputError(f"{path} has no known distance that both eyes see: check its ground truth")
+    there = np.clip(x - disparity[y, x].round().astype(int), 0, disparity.shape[1] - 1)
+    left, right = (view[rows] - view[rows].mean() for view in (scene.left, scene.right))
+    as_given = np.abs(left[y, x] - right[y, there]).mean()
+    if np.abs(right[y, x] - left[y, there]).mean() < 0.75 * as_given:
+        raise InputError(f"{path}: the eyes are swapped, by its ground truth: exchange the views")

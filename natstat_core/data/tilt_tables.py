@@ -1,0 +1,57 @@
+"""The tilt study's tables, as the objects that analyses use."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from natstat_core._files import PathLike
+from natstat_core.bayes import Shrinkage
+from natstat_core.data.tables import Table, measured_table, read_table
+from natstat_core.tilt.observer import TiltObserver
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TILT_CUBE = "tilt cube"
+TILT_SAMPLES = "tilt samples"
+TILT_SCALES = "tilt tallies by scale"
+
+
+def tilt_observer(source: PathLike | Table | None = None) -> TiltObserver:
+    """Return the observer of all scenes but Motorcycle, or one from ``natstat fit tilt``.
+
+    >>> round(float(tilt_observer().look_up(luminance=90, disparity=90, texture=90).tilt), -1)
+    90.0
+    """
+    if source is None:
+        return _shipped_observer()
+    table = source if isinstance(source, Table) else read_table(source, TILT_CUBE)
+    smoothing = Shrinkage(float(table["blur"]), float(table["prior"]))
+    return TiltObserver(table["sums"].astype(np.float32), smoothing, table.parameters["cue_sigma"])
+
+
+def tilt_samples(source: Table | None = None) -> "pd.DataFrame":
+    """Return points of the scenes, each with what an observer that never saw its place estimated.
+
+    The columns are ``scene, place``; the truth, ``tilt, slant, distance, contrast, tilt_variance,
+    visible``; the three ``*_cue``, and the signed disparity cue in each aperture, ``receding_*``;
+    and the estimates, ``model``, ``reliability`` and the three single-cue ``*_model``.
+    """
+    import pandas as pd
+
+    table = source or measured_table("tilt-samples")
+    arrays = {
+        name: a.astype(float) if a.dtype.kind == "f" else a for name, a in table.arrays.items()
+    }
+    places = arrays.pop("places")
+    return pd.DataFrame(arrays).assign(
+        scene=pd.Categorical.from_codes(table["scene"], pd.Index(table.images)),
+        place=places[table["scene"]],
+        disparity_cue=arrays["receding_1"] % 180,
+    )
+
+
+@cache
+def _shipped_observer() -> TiltObserver:
+    return tilt_observer(measured_table("tilt-cube"))

@@ -1,0 +1,63 @@
+"""Maps of tilt, and slices of the estimate cube."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.image import AxesImage
+from numpy.typing import ArrayLike
+from skimage.color import lab2rgb
+
+if TYPE_CHECKING:
+    from natstat_core.tilt.observer import TiltObserver
+
+_HUES = np.linspace(0, 2 * np.pi, 180, endpoint=False)
+TILT_COLOURS = ListedColormap(
+    lab2rgb(np.column_stack([64 + 8 * np.sin(_HUES), 35 * np.cos(_HUES), 35 * np.sin(_HUES)]))
+).with_extremes(bad="white")
+"""A circle of hues of equal vividness, with a little lightness for those who confuse two."""
+
+
+def tilt_map(
+    tilt: ArrayLike, *, ax: Axes, reliability: ArrayLike | None = None, period: float = 180
+) -> AxesImage:
+    """Show angles as hues, paler where ``reliability`` is low, and white where unknown."""
+    alpha = (
+        None if reliability is None else np.nan_to_num(np.clip(1.4 * np.asarray(reliability), 0, 1))
+    )
+    image = ax.imshow(
+        np.asarray(tilt) % period,
+        TILT_COLOURS,
+        vmin=0,
+        vmax=period,
+        alpha=alpha,
+        interpolation_stage="rgba",
+    )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+    return image
+
+
+def tilt_key(image: AxesImage, *, ax: Axes | list[Axes], label: str = "Tilt (°)") -> None:
+    """Put a slim colour bar under one or more maps."""
+    assert image.figure is not None
+    ticks = np.linspace(*image.get_clim(), 5)
+    bar = image.figure.colorbar(
+        image, ax=ax, label=label, location="bottom", shrink=0.6, aspect=35, pad=0.02, ticks=ticks
+    )
+    assert bar.solids is not None
+    bar.solids.set_alpha(1)
+
+
+def cube_slice(observer: "TiltObserver", texture: float, *, ax: Axes) -> AxesImage:
+    """Show the estimates for one value of the texture cue, over the other two cues."""
+    from natstat_core.tilt.observer import CUE_AXIS
+
+    cues, half = CUE_AXIS.centres, CUE_AXIS.width / 2
+    found = observer.look_up(luminance=cues[:, None], disparity=cues, texture=texture)
+    image = ax.imshow(
+        found.tilt, TILT_COLOURS, vmin=0, vmax=180, origin="lower", extent=(-half, 180 - half) * 2
+    )
+    ax.set(xlabel="Disparity cue (°)", ylabel="Luminance cue (°)", xticks=[0, 90], yticks=[0, 90])
+    return image

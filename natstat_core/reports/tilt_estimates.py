@@ -1,0 +1,264 @@
+"""What observers answer at each tilt: Figures 2 to 4 of Kim and Burge (2018), and supplements."""
+
+import numpy as np
+import pandas as pd
+
+from natstat_core import bayes, binning, circular
+from natstat_core._checks import Floats
+from natstat_core.reports import tilt_panels as panels
+from natstat_core.reports.exhibit import Exhibit, plain
+from natstat_core.reports.tilt_panels import ARTIFICIAL, MODEL, NATURAL, THIRD
+from natstat_core.reports.tilt_study import MAX_SHOWN, TiltStudy, as_model, errors_of, has, tally_of
+from natstat_core.tilt import analysis
+from natstat_core.tilt.experiment import SIGNED_BINS
+
+_SUMMARIES = "raw responses, the counts of estimates, and their means and variances"
+
+
+def overview(study: TiltStudy) -> Exhibit:
+    """Figure 2, C to F."""
+    fig, axes = panels.grid(2, 4, 4.9)
+    numbers = {}
+    for row, (name, rows, look) in zip(axes, _both_kinds(study), strict=True):
+        numbers[name] = panels.summary_row(row, rows, f"{study.who}, {name}", look)
+        if name == "natural" or has(rows, "model"):
+            model = study.model if name == "natural" else as_model(rows)
+            numbers[f"{name}_model"] = panels.summaries(row[1:], model, "model", MODEL)
+    panels.finish(fig, [(axes[0, 0], "Natural"), (axes[1, 0], "Rendered planes")])
+    return Exhibit(
+        fig,
+        "kim2018-2",
+        f"Estimates of the {study.who} and the model. The count ratio is how often a tilt was "
+        "answered, over how often it was shown. Only the first column keeps the sign of tilt.",
+        study.source,
+        f"For natural stimuli and for planes: {_SUMMARIES}.",
+        numbers,
+    )
+
+
+def apertures(study: TiltStudy) -> Exhibit:
+    """Figure 2, supplement 1."""
+    fig, axes = panels.grid(1, 3, 3.3)
+    rows, names = study.natural, study.observers[:MAX_SHOWN]
+    sizes = np.unique(rows["aperture"].dropna()) if has(rows, "aperture") else np.zeros(0)
+    pair = [rows[rows["aperture"] == size] for size in sizes[[0, -1]]] if len(sizes) > 1 else []
+    means = np.full((2, 2, len(names)), np.nan)
+    for ax, period, by_size in zip(axes[0], (360, 180), means, strict=False):
+        for shown, look, values in zip(pair, (NATURAL, THIRD), by_size, strict=False):
+            error = pd.Series(circular.distance(shown["response"], shown["tilt"], period))
+            values[:] = error.groupby(shown["observer"].to_numpy()).mean().reindex(names)
+            label = f"{study.who}, {shown['aperture'].iloc[0]:g}° aperture"
+            ax.plot(values, label=label, **(look | {"lw": 0, "ms": 7, "mfc": "none"}))
+        ax.axhline(period / 4, color="0.6", ls="--", lw=0.7, label="chance")
+        ax.set_xticks(range(len(names)), [plain(name) for name in names], rotation=20)
+        ax.set(
+            ylabel="Mean absolute error (°)", ylim=(0, period / 3.7), xlim=(-0.5, len(names) - 0.5)
+        )
+    if pair and has(rows, "stimulus"):
+        small, large = (
+            shown.assign(error=errors_of(shown)).drop_duplicates(["observer", "stimulus"])
+            for shown in (shown.dropna(subset="stimulus") for shown in pair)
+        )
+        both = small.merge(large, on=["observer", "stimulus"])
+        panels.dots(axes[0, 2], both["error_x"], both["error_y"], (-90, 90), NATURAL["color"])
+    else:
+        panels.lacking(axes[0, 2], "needs each stimulus\nthrough two apertures")
+    axes[0, 2].set(xlabel="Error, small aperture (°)", ylabel="Error, large aperture (°)")
+    panels.finish(
+        fig, list(zip(axes[0], ["Signed tilt", "Unsigned tilt", "Trial by trial"], strict=True))
+    )
+    return Exhibit(
+        fig,
+        "kim2018-2s1",
+        f"Errors of the {study.who} on natural stimuli, through the smallest and largest aperture.",
+        study.source,
+        "Signed and unsigned errors for two apertures, and a scatter of one against the other.",
+        {"mean_error": means},
+    )
+
+
+def each_observer(study: TiltStudy) -> Exhibit:
+    """Figure 2, supplement 2."""
+    names = study.observers[:MAX_SHOWN]
+    fig, axes = panels.grid(len(names), 4, 0.5 + 2.15 * len(names))
+    curves = []
+    for row, observer in zip(axes, names, strict=True):
+        for kind, rows, look in _both_kinds(study):
+            if len(rows):
+                own = study.of(observer, rows)
+                curves.append(panels.summary_row(row, own, f"{study.who}, {kind}", look))
+    panels.finish(fig, list(zip(axes[:, 0], map(plain, names), strict=True)))
+    return Exhibit(
+        fig,
+        "kim2018-2s2",
+        f"A row for each of the {study.who}, up to {MAX_SHOWN}.",
+        study.source,
+        f"For each observer: {_SUMMARIES}.",
+        {"curves": np.array(curves)},
+    )
+
+
+def each_texture(study: TiltStudy) -> Exhibit:
+    """Figure 2, supplement 3."""
+    planes = study.artificial
+    kinds = list(planes.groupby("kind"))[:MAX_SHOWN] if len(planes) else [("Planes", planes)]
+    fig, axes = panels.grid(len(kinds), 4, 0.5 + 2.15 * len(kinds))
+    curves = []
+    for row, (_, rows) in zip(axes, kinds, strict=True):
+        curves.append(panels.summary_row(row, rows, study.who, ARTIFICIAL))
+        if has(rows, "model"):
+            panels.summaries(row[1:], as_model(rows), "model", MODEL)
+    panels.finish(fig, [(row[0], plain(kind)) for row, (kind, _) in zip(axes, kinds, strict=True)])
+    return Exhibit(
+        fig,
+        "kim2018-2s3",
+        f"The {study.who} and the model, on rendered planes of each texture.",
+        study.source,
+        f"For each texture: {_SUMMARIES}.",
+        {"curves": np.array(curves)},
+    )
+
+
+def signed_counts(study: TiltStudy, prior: Floats) -> Exhibit:
+    """Figure 2, supplement 4. ``prior`` is a sample of natural tilts."""
+    fig, axes = panels.grid(1, 3, 2.9, sharey=True)
+    sets = [rows["response"].to_numpy() for _, rows, _ in _both_kinds(study)]
+    counts = np.array([binning.histogram([SIGNED_BINS], [angles]) for angles in (*sets, prior)])
+    shares = bayes.ratio(counts, counts.sum(axis=1, keepdims=True))
+    labels = [f"{study.who}, natural", f"{study.who}, artificial", "ground truth"]
+    looks = (NATURAL, ARTIFICIAL, MODEL)
+    for ax, share, look, label in zip(axes[0], shares, looks, labels, strict=True):
+        ax.bar(
+            np.append(SIGNED_BINS.centres, 360),
+            panels.closed(share),
+            13,
+            color=look["color"],
+            label=label,
+        )
+        ax.axhline(1 / len(SIGNED_BINS), color="0.6", ls="--", lw=0.7)
+        ax.set(xticks=range(0, 361, 90), xlabel="Estimate (°)")
+    axes[0, 0].set_ylabel("Probability")
+    axes[0, 2].set_xlabel("True tilt (°)")
+    panels.finish(
+        fig, list(zip(axes[0], ["Natural", "Rendered planes", "The scenes"], strict=True))
+    )
+    return Exhibit(
+        fig,
+        "kim2018-2s4",
+        f"Signed estimates of the {study.who}, beside the tilts of the scenes themselves.",
+        study.source,
+        "Three histograms over 360 degrees.",
+        {"shares": shares},
+    )
+
+
+def full_field(study: TiltStudy) -> Exhibit:
+    """Figure 2, supplement 5."""
+    fig, axes = panels.grid(3, 4, 6.4)
+    groups = {"aperture": (study.natural, NATURAL), "full field": (study.full_field, THIRD)}
+    panels.raw_responses(axes[0, 0], study.full_field, THIRD)
+    if study.full_field.empty:
+        panels.lacking(axes[0, 0], "no such trials")
+    numbers = {}
+    for name, (rows, look) in groups.items():
+        curves = panels.summaries(axes[0, 1:], rows, f"{study.who}, {name}", look)
+        numbers[name.replace(" ", "_")] = curves
+        for row, given in zip(axes[1:], ("tilt", "estimate"), strict=True):
+            panels.conditional_row(row, tally_of(rows), given, look)
+    panels.finish(fig, [(axes[0, 0], "Full field")])
+    return Exhibit(
+        fig,
+        "kim2018-2s5",
+        f"The {study.who} with and without an aperture, on natural stimuli.",
+        study.source,
+        f"With and without an aperture: {_SUMMARIES}, and conditional distributions.",
+        numbers,
+    )
+
+
+def distributions(study: TiltStudy, given: str) -> Exhibit:
+    """Figure 3, ``given`` "tilt", or Figure 4, given "estimate"."""
+    fig, axes = panels.grid(3, 4, 5.6, sharex=True, sharey=True)
+    tallies = {name: tally_of(rows) for name, rows, _ in _both_kinds(study)}
+    model = tally_of(study.model)
+    curves = []
+    for index, ax in enumerate(axes.flat):
+        x, repeated = panels.conditional_values(study.repeats, index, given)
+        known = repeated[np.isfinite(repeated).all(axis=1)]
+        if len(known):
+            band = np.percentile(known, [2.5, 97.5], axis=0)
+            ax.fill_between(x, *band, color="0.8", lw=0, label="model, 95% of experiments")
+        curves.append([panels.conditional(ax, model, index, given, label="model", **MODEL)])
+        for name, rows, look in _both_kinds(study):
+            label = f"{study.who}, {name}" if len(rows) else None
+            style = look | {"lw": 0.6, "label": label}
+            curves[-1].append(panels.conditional(ax, tallies[name], index, given, **style))
+        ax.set_title(f"{'True tilt' if given == 'tilt' else 'Estimate'} {15 * index}°", size=9)
+    axes[0, 0].set_ylim(bottom=0)
+    fig.supxlabel("Error (°)" if given == "tilt" else "True tilt (°)", size=9.5)
+    fig.supylabel("Probability", size=9.5)
+    panels.finish(fig, [], columns=2)
+    what = "errors at each true tilt" if given == "tilt" else "true tilts behind each estimate"
+    return Exhibit(
+        fig,
+        "kim2018-3" if given == "tilt" else "kim2018-4",
+        f"The {what}, for the {study.who}. The model is on natural stimuli, and its band is from "
+        f"{study.n_resamples:,} simulated experiments.",
+        study.source,
+        f"Twelve panels with the distribution of the {what}.",
+        {"model_natural_artificial": np.array(curves)},
+    )
+
+
+def distribution_maps(study: TiltStudy) -> Exhibit:
+    """Figure 4, supplement 1."""
+    fig, axes = panels.grid(2, 4, 4.9)
+    numbers = {}
+    for row, (name, rows, _) in zip(axes, _both_kinds(study), strict=True):
+        for pair, axis in zip((row[:2], row[2:]), (analysis.BINS, SIGNED_BINS), strict=True):
+            counts = binning.histogram([axis, axis], [rows["response"], rows["tilt"]])
+            numbers[f"{name}_{axis.period:g}"] = counts
+            for along, (ax, given) in enumerate(zip(pair, ("truth", "estimate"), strict=True)):
+                scaled = bayes.ratio(counts, counts.max(axis=along, keepdims=True))
+                span = (-axis.width / 2, axis.period - axis.width / 2)
+                image = ax.imshow(scaled, "bone_r", vmin=0, vmax=1, origin="lower", extent=span * 2)
+                ticks = [0, axis.period / 2]
+                ax.set(xticks=ticks, yticks=ticks, xlabel="True tilt (°)")
+                ax.set_title(f"{name.capitalize()}, given {given}", size=9)
+        row[0].set_ylabel("Estimate (°)")
+    label = f"Probability over its peak, {study.who}"
+    fig.colorbar(image, ax=axes, label=label, location="bottom", shrink=0.4, aspect=30)
+    return Exhibit(
+        fig,
+        "kim2018-4s1",
+        f"Figures 3 and 4 as pictures, for the {study.who}: unsigned tilt on the left, and signed "
+        "on the right. Each column is scaled to its peak given the truth, and each row given the "
+        "estimate.",
+        study.source,
+        "Eight grey-level maps of estimate against true tilt.",
+        numbers,
+    )
+
+
+def beside_the_model(study: TiltStudy) -> Exhibit:
+    """Figure 5, supplement 1."""
+    shown = {plain(name): study.of(name, study.natural) for name in study.observers[:MAX_SHOWN]}
+    fig, axes = panels.grid(1, len(shown) + 1, 2.6, sharey=True)
+    counts = []
+    for ax, rows in zip(axes[0], [*shown.values(), study.model], strict=True):
+        panels.raw_responses(ax, rows, MODEL if rows is study.model else NATURAL, period=180)
+        counts.append(tally_of(rows))
+        ax.label_outer()
+    panels.finish(fig, list(zip(axes[0], [*shown, "model"], strict=True)))
+    return Exhibit(
+        fig,
+        "kim2018-5s1",
+        f"Unsigned estimates of natural stimuli, by the {study.who} and by the model.",
+        study.source,
+        "A scatter of estimates against true tilt for each observer, and for the model.",
+        {"tallies": np.array(counts)},
+    )
+
+
+def _both_kinds(study: TiltStudy) -> list[tuple[str, pd.DataFrame, panels.Look]]:
+    return [("natural", study.natural, NATURAL), ("artificial", study.artificial, ARTIFICIAL)]

@@ -1,0 +1,131 @@
+"""The panels that the tilt figures are made of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from natstat_core._checks import Floats
+from natstat_core.plot.style import COLOURS, panel_title
+from natstat_core.reports.tilt_study import tally_of
+from natstat_core.tilt import analysis
+
+Look = dict[str, Any]
+
+NATURAL: Look = {"color": COLOURS["blue"], "marker": "o", "ms": 3.5, "lw": 1}
+ARTIFICIAL: Look = {"color": COLOURS["vermilion"], "marker": "s", "ms": 3.2, "lw": 1}
+THIRD: Look = {"color": COLOURS["green"], "marker": "^", "ms": 3.8, "lw": 1}
+MODEL: Look = {"color": "black", "lw": 1.3}
+
+TILTS = np.append(analysis.BINS.centres, 180)
+"""The bins' centres, with the first repeated so that a curve closes."""
+
+_MAX_DOTS = 4000
+_SUMMARY_LABELS = [
+    ("Estimated tilt (°)", "Count ratio"),
+    ("True tilt (°)", "Mean estimate (°)"),
+    ("True tilt (°)", "Circular variance"),
+]
+
+
+def grid(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:
+    """Return a figure as wide as the page, and its panels as ``[row, column]``."""
+    fig = Figure(figsize=(min(8.6, 2.9 * columns + 0.5), height))
+    return fig, np.asarray(fig.subplots(rows, columns, squeeze=False, **options))
+
+
+def closed(values: Floats) -> Floats:
+    """Repeat the first bin at the end."""
+    return np.concatenate([values, values[..., :1]], axis=-1)
+
+
+def dots(ax: Axes, x: ArrayLike, y: ArrayLike, limits: tuple[int, int], colour: str) -> None:
+    """Draw angles against angles: at most a few thousand, chosen at random."""
+    low, high = limits
+    points = (np.array([x, y], float) - low) % (high - low) + low
+    shown = points[:, np.random.default_rng(0).permutation(points.shape[1])[:_MAX_DOTS]]
+    size, alpha = (1.8, 0.45) if shown.shape[1] > 500 else (4.5, 0.8)
+    ax.plot(*shown, ".", ms=size, mew=0, color=colour, alpha=alpha, rasterized=True)
+    ticks = np.linspace(low, high, 3)
+    ax.set(xlim=limits, ylim=limits, xticks=ticks, yticks=ticks, box_aspect=1)
+
+
+def raw_responses(ax: Axes, rows: pd.DataFrame, look: Look, period: int = 360) -> None:
+    """Draw each response against the truth."""
+    dots(ax, rows["tilt"], rows["response"], (0, period), look["color"])
+    ax.set(xlabel="True tilt (°)", ylabel="Estimate (°)")
+
+
+def summaries(axes: np.ndarray, rows: pd.DataFrame, label: str, look: Look) -> Floats:
+    """Draw counts, means and variances on three panels, and return the three curves."""
+    tally = tally_of(rows)
+    curves = closed(
+        np.array([analysis.count_ratio(tally), analysis.bias(tally), analysis.variance(tally)])
+    )
+    curves[1] += TILTS
+    first = not axes[0].lines
+    for ax, curve, (across, up) in zip(axes, curves, _SUMMARY_LABELS, strict=True):
+        ax.plot(TILTS, curve, label=label if len(rows) else None, clip_on=ax is axes[1], **look)
+        ax.set(xlabel=across, ylabel=up, xlim=(0, 180), xticks=[0, 90, 180], box_aspect=1)
+    if first:
+        axes[0].axhline(1, color="0.6", ls="--", lw=0.7)
+        axes[1].axline((0, 0), slope=1, color="0.6", ls="--", lw=0.7)
+    highest = max(np.nanmax(line.get_ydata(), initial=0) for line in axes[0].lines)
+    axes[0].set_ylim(0, max(3.5, 1.05 * highest))
+    axes[1].set(ylim=(-15, 195), yticks=[0, 90, 180])
+    axes[2].set_ylim(0, 1)
+    return curves
+
+
+def summary_row(axes: np.ndarray, rows: pd.DataFrame, label: str, look: Look) -> Floats:
+    """Draw the raw responses, and then their :func:`summaries`, on four panels."""
+    raw_responses(axes[0], rows, look)
+    if rows.empty:
+        lacking(axes[0], "no such trials")
+    return summaries(axes[1:], rows, label, look)
+
+
+def conditional(ax: Axes, tally: Floats, index: int, given: str, **look: Any) -> Floats:
+    """Draw one bin's distribution: of errors ``given`` "tilt", or of tilts given "estimate"."""
+    x, values = conditional_values(tally, index, given)
+    ax.plot(x, values, **look)
+    ax.set(xlim=(x[0], x[-1]), xticks=x[::6])
+    return values
+
+
+def conditional_row(axes: np.ndarray, tally: Floats, given: str, look: Look) -> None:
+    """Draw :func:`conditional` at 0°, 45°, 90° and 135°, on four panels with one scale."""
+    for ax, index in zip(axes, (0, 3, 6, 9), strict=True):
+        conditional(ax, tally, index, given, **look)
+        name, across = ("True tilt", "Error") if given == "tilt" else ("Estimate", "True tilt")
+        ax.set(xlabel=f"{across} (°)", ylim=(0, 0.7))
+        ax.set_title(f"{name} {15 * index}°", size=9)
+    axes[0].set_ylabel("Probability")
+
+
+def conditional_values(tallies: Floats, index: int, given: str) -> tuple[Floats, Floats]:
+    """Return the abscissa and the probabilities that :func:`conditional` draws."""
+    if given == "tilt":
+        return TILTS - 90, closed(analysis.errors_given_tilt(tallies)[..., index, :])
+    return TILTS, closed(analysis.tilts_given_estimate(tallies)[..., index, :])
+
+
+def lacking(ax: Axes, reason: str) -> None:
+    """Say why a panel is empty."""
+    ax.text(0.5, 0.5, reason, transform=ax.transAxes, ha="center", va="center", size=8.5)
+
+
+def finish(fig: Figure, titles: Sequence[tuple[Axes, str]], columns: int = 4) -> None:
+    """Letter some panels, and gather every labelled curve into one legend."""
+    for index, (ax, title) in enumerate(titles):
+        panel_title(ax, index, title)
+    entries: dict[str, Any] = {}
+    for ax in fig.axes:
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
+            entries.setdefault(label, handle)
+    if entries:
+        fig.legend(entries.values(), entries, loc="outside upper center", ncols=columns)

@@ -1,0 +1,71 @@
+"""The three cues to tilt."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from natstat_core._bands import gaussian_window
+from natstat_core._checks import Floats, Singles, stretched_grey
+from natstat_core.tilt.gradients import check_sigma, direction, gradient
+from natstat_core.tilt.stereo import disparity
+from natstat_core.tilt.texture import texture_cue, texture_inside
+
+CUES = ("luminance", "disparity", "texture")
+"""In the order of the cube's axes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    """A map of each cue, 0 to 180, and the ``offsets``: the disparities themselves, in pixels."""
+
+    luminance: Singles
+    disparity: Singles
+    texture: Singles
+    offsets: Singles
+
+    @property
+    def angles(self) -> tuple[Singles, Singles, Singles]:
+        """The three cues, in the order of the cube's axes."""
+        return self.luminance, self.disparity, self.texture
+
+
+def measure_cues(
+    left: ArrayLike, right: ArrayLike, disparity_range: tuple[float, float], sigma: float = 3.0
+) -> Cues:
+    """Return the cues at each pixel of the left view, under Gaussians of ``sigma`` pixels."""
+    offsets = disparity(left, right, disparity_range, sigma)
+    return Cues(
+        luminance_cue(left, sigma),
+        unsigned(receding_direction(offsets, sigma)),
+        texture_cue(left, sigma),
+        offsets,
+    )
+
+
+def cues_at_centre(
+    left: Singles, right: Singles, disparity_range: tuple[float, float], sigma: float
+) -> Floats:
+    """Return the three cues at the middle of a small pair. The disparity cue is signed."""
+    radius = len(gaussian_window(sigma)) // 2
+    patch = tuple(slice(size // 2 - radius, size // 2 + radius + 1) for size in left.shape)
+    offsets = disparity(left, right, disparity_range, sigma)[patch]
+    maps = luminance_cue(left[patch], sigma), receding_direction(offsets, sigma)
+    texture = texture_inside(stretched_grey(left[patch]), sigma)
+    return np.array([maps[0][radius, radius], maps[1][radius, radius], texture[0, 0]])
+
+
+def luminance_cue(image: ArrayLike, sigma: float = 3.0) -> Singles:
+    """Return the orientation of the blurred picture's gradient, 0 to 180, or NaN where flat."""
+    check_sigma(sigma)
+    return unsigned(direction(gradient(stretched_grey(image), sigma)))
+
+
+def receding_direction(offsets: Singles, sigma: float) -> Singles:
+    """Return the direction, 0 to 360, in which disparity falls: the signed disparity cue."""
+    return np.where(np.isnan(offsets), np.nan, direction(-gradient(offsets, sigma)))
+
+
+def unsigned(angles: Singles) -> Singles:
+    """Fold directions from 0 to 360 into orientations."""
+    return np.asarray(angles - np.float32(180) * (angles >= 180))

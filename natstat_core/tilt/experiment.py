@@ -1,0 +1,162 @@
+"""The experiment: which points become stimuli, their matched planes, and simulated observers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from natstat_core import binning, circular
+from natstat_core._checks import Floats, Ints, check_range
+from natstat_core._errors import InputError
+from natstat_core._threads import map_threads
+from natstat_core.tilt.observer import TiltObserver
+from natstat_core.tilt.planes import PIXELS_PER_DEGREE, TEXTURES, Plane
+
+SIGNED_BINS = binning.CircularAxis(24, period=360)
+NATURAL = "natural"
+FULL_FIELD = 36.0
+SIGN_SCALES = {1.0: 1, 3.0: 3, FULL_FIELD: 9}
+"""For each aperture in degrees: the disparity gradient's scale, as a multiple of the cues'."""
+
+PAPER_SIGMA = 6 / 60 * PIXELS_PER_DEGREE
+"""The paper's scale of the cues, 6 arcmin, in pixels of its display."""
+
+
+def sign_column(aperture: float) -> str:
+    """Name the column that holds the direction in which disparity falls, within an aperture."""
+    return f"receding_{aperture:g}"
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """What a point must be to serve as a stimulus. Distances are in metres.
+
+    The paper's nearest distance is 5 m, which few of these scenes reach.
+    """
+
+    min_slant: float = 30.0
+    distances: Sequence[float] = (1.0, 50.0)
+    contrasts: Sequence[float] = (0.05, 0.4)
+    both_eyes: bool = True
+
+    def select(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """Return the samples that qualify."""
+        check_range("min_slant", self.min_slant, 0, 90)
+        chosen = (samples["slant"] > self.min_slant) & samples["model"].notna()
+        for name, limits in (("distance", self.distances), ("contrast", self.contrasts)):
+            if np.shape(limits) != (2,):
+                raise InputError(f"{name}s is {limits}: give [lowest, highest]")
+            chosen &= samples[name].between(limits[0], limits[1])
+        return samples[chosen & (samples["visible"] | (not self.both_eyes))]
+
+
+def draw_stimuli(
+    pool: pd.DataFrame, per_bin: int = 150, rng: np.random.Generator | int | None = None
+) -> pd.DataFrame:
+    """Draw as many stimuli from each of 24 bins of tilt. One repeats only if its bin runs out."""
+    check_range("per_bin", per_bin, 1, 100_000)
+    rng = np.random.default_rng(rng)
+    rows = [np.resize(rng.permutation(cell), per_bin) for cell in rows_by_bin(pool["tilt"])]
+    return pool.iloc[np.concatenate(rows)].reset_index(drop=True)
+
+
+def rows_by_bin(tilts: "pd.Series[float]") -> list[Ints]:
+    """Return the rows in each bin of signed tilt, and refuse an empty bin."""
+    index = SIGNED_BINS.index(tilts)
+    cells: list[Ints] = [np.flatnonzero(index == k) for k in range(len(SIGNED_BINS))]
+    for centre, cell in zip(SIGNED_BINS.centres, cells, strict=True):
+        if not len(cell):
+            raise InputError(f"no point with a tilt near {centre:g}° qualifies: relax the limits")
+    return cells
+
+
+def matched_planes(
+    stimuli: pd.DataFrame, per_bin: int = 60, rng: np.random.Generator | int | None = None
+) -> pd.DataFrame:
+    """Return planes with the tilt, slant, distance and contrast of some natural stimuli.
+
+    Their ``kind`` takes turns among the textures, and their ``seed`` fixes each one's pattern.
+    """
+    rng = np.random.default_rng(rng)
+    planes = draw_stimuli(stimuli, per_bin, rng)[["tilt", "slant", "distance", "contrast"]]
+    return planes.assign(
+        kind=np.resize(TEXTURES, len(planes)),
+        tilt_variance=0.0,
+        seed=rng.integers(2**31, size=len(planes)),
+    )
+
+
+def planes_of(rows: pd.DataFrame) -> list[Plane]:
+    """Return the plane that each row of :func:`matched_planes` describes."""
+    columns = [rows["tilt"], rows["slant"], rows["distance"], rows["contrast"].clip(0, 1)]
+    return [Plane(*values) for values in zip(*columns, rows["kind"], strict=True)]
+
+
+def observe_planes(
+    planes: pd.DataFrame, observer: TiltObserver, sigma: float = PAPER_SIGMA
+) -> pd.DataFrame:
+    """Render each plane, and add its cues and the observer's estimates."""
+    jobs = list(zip(planes_of(planes), planes["seed"], strict=True))
+    cues = np.array(list(map_threads(lambda job: job[0].cues(sigma, job[1]), jobs)))
+    seen = planes.assign(
+        luminance_cue=cues[:, 0],
+        texture_cue=cues[:, 2],
+        **{sign_column(aperture): cues[:, 1] for aperture in SIGN_SCALES},
+    )
+    return with_estimates(seen, observer)
+
+
+def with_estimates(samples: pd.DataFrame, observer: TiltObserver) -> pd.DataFrame:
+    """Add the three-cue ``model``, its ``reliability``, and the estimate from each cue alone."""
+    cues = {
+        "luminance": samples["luminance_cue"].to_numpy(),
+        "disparity": samples[sign_column(1)].to_numpy() % 180,
+        "texture": samples["texture_cue"].to_numpy(),
+    }
+    found = observer.look_up(**cues)
+    alone = {f"{name}_model": observer.look_up(**{name: cue}).tilt for name, cue in cues.items()}
+    return samples.assign(
+        disparity_cue=cues["disparity"], model=found.tilt, reliability=found.reliability, **alone
+    )
+
+
+def with_sign(unsigned: Floats, receding: Floats) -> Floats:
+    """Return whichever of an orientation's two directions is nearer to ``receding``."""
+    return circular.wrap(unsigned + 180 * (circular.distance(unsigned, receding, 360) > 90), 360)
+
+
+def simulated_responses(
+    natural: pd.DataFrame,
+    planes: pd.DataFrame,
+    noises: Sequence[float] = (10, 14, 18),
+    lapse: float = 0.1,
+    rng: np.random.Generator | int | None = None,
+) -> pd.DataFrame:
+    """Return the response table of simulated observers, who stand for no person.
+
+    Each sees every stimulus through both apertures, and all but the last see half the natural
+    ones in full field. Each adds Gaussian noise, of ``noises`` degrees, to the model's estimate,
+    guesses on a share ``lapse`` of trials, and takes the sign from disparity in the aperture.
+    """
+    check_range("lapse", lapse, 0, 1)
+    rng = np.random.default_rng(rng)
+    stimuli = pd.concat([natural.assign(kind=NATURAL), planes], ignore_index=True)
+    stimuli["stimulus"] = np.arange(len(stimuli))
+    sessions = []
+    for number, noise in enumerate(noises, start=1):
+        check_range("noise", noise, 0, 180)
+        for aperture in SIGN_SCALES:
+            if aperture == FULL_FIELD and number == len(noises):
+                continue
+            shown = stimuli.iloc[: len(natural) : 2] if aperture == FULL_FIELD else stimuli
+            guess = (rng.random(len(shown)) < lapse) | shown["model"].isna()
+            seen = shown["model"] + rng.normal(0, noise, len(shown))
+            answer = np.where(guess, rng.uniform(0, 180, len(shown)), seen)
+            signed = with_sign(answer, shown[sign_column(aperture)].to_numpy())
+            sessions.append(
+                shown.assign(observer=f"simulated {number}", aperture=aperture, response=signed)
+            )
+    if not sessions:
+        raise InputError("noises is empty: give one for each simulated observer")
+    return pd.concat(sessions, ignore_index=True)

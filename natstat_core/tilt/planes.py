@@ -1,0 +1,149 @@
+"""Rendered planes in stereo: the artificial stimuli."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from natstat_core._bands import gaussian_window
+from natstat_core._checks import Floats, Singles, check_range
+from natstat_core._errors import unknown_name
+from natstat_core._lanes import kernel
+from natstat_core.tilt.cues import cues_at_centre
+from natstat_core.tilt.scene import Camera, Scene
+
+TEXTURES = ("1/f noise", "3.5 cpd plaid", "5.25 cpd plaid")
+PIXELS_PER_DEGREE = 60 / 1.16
+"""Of the paper's display."""
+
+_PLAID_CYCLES = dict(zip(TEXTURES[1:], (3.5, 5.25), strict=True))
+_NOISE_WAVES, _NOISE_CYCLES = 96, (0.5, 16.0)
+_EYES_APART = 0.065
+_MEAN, _LEVELS = 0.4, 1023  # the paper's mean luminance, and its ten bits
+_PIXEL_BLUR = 0.5  # px
+_COSINE = tuple(  # of a whole turn, as a polynomial in the squared fraction
+    np.float32((-1) ** k * (2 * np.pi) ** (2 * k) / math.factorial(2 * k)) for k in range(7, -1, -1)
+)
+
+
+@dataclass(frozen=True)
+class Plane:
+    """A textured plane straight ahead of the left eye, on which both eyes converge.
+
+    Attributes
+    ----------
+    tilt, slant
+        In degrees.
+    distance
+        In metres.
+    contrast
+        The texture's root-mean-square contrast.
+    texture
+        One of :data:`TEXTURES`. Its frequencies are those that it would have if seen face on.
+    """
+
+    tilt: float
+    slant: float
+    distance: float = 3.0
+    contrast: float = 0.2
+    texture: str = TEXTURES[0]
+
+    def __post_init__(self) -> None:
+        check_range("tilt", self.tilt, -360, 360)
+        check_range("slant", self.slant, 0, 90)
+        check_range("distance", self.distance, 0.2, 1e4)
+        check_range("contrast", self.contrast, 0, 1)
+        if self.texture not in TEXTURES:
+            raise unknown_name("texture", self.texture, TEXTURES)
+
+    def render(
+        self,
+        size: int = 155,
+        pixels_per_degree: float = PIXELS_PER_DEGREE,
+        rng: np.random.Generator | int | None = None,
+    ) -> Scene:
+        """Return square views in true perspective, linear in luminance, with a fresh texture.
+
+        The texture is a sum of waves. Each is weakened as a Gaussian pixel would weaken it at its
+        local frequency in the picture, so the far side fades and does not alias.
+        """
+        check_range("size", size, 3, 4096)
+        check_range("pixels_per_degree", pixels_per_degree, 1, 1000)
+        focal, middle = float(np.degrees(pixels_per_degree)), (size - 1) / 2
+        offset = focal * _EYES_APART / self.distance
+        camera = Camera((focal, focal), (middle, middle), _EYES_APART, offset)
+        x, y = np.broadcast_arrays(*camera.rays((size, size)))
+        waves = self._waves(np.random.default_rng(rng))
+        left, depth = self._view(x, y, 0.0, focal, waves)
+        right, _ = self._view(x - offset / focal, y, _EYES_APART / self.distance, focal, waves)
+        distance = np.float32(self.distance) * (depth * np.sqrt(1 + x * x + y * y)).astype("f4")
+        return Scene(left, right, distance, ~np.isnan(depth), camera, self.texture, is_linear=True)
+
+    def cues(self, sigma: float, rng: np.random.Generator | int | None = None) -> Floats:
+        """Render the plane as the paper's display would, and return :func:`cues_at_centre`.
+
+        The eyes converge on it, so the search for disparity is under a plaid's period wide.
+        """
+        reach = 4
+        scene = self.render(2 * (len(gaussian_window(sigma)) + reach) - 1, rng=rng)
+        return cues_at_centre(scene.left, scene.right, (-reach, reach), sigma)
+
+    def _waves(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """Each wave's cycles in a unit of distance, down the slope and across it; its phase."""
+        if self.texture in _PLAID_CYCLES:
+            cycles, turns = np.full(2, _PLAID_CYCLES[self.texture]), np.array([0, 0.25])
+        else:
+            # Equal power in each octave is an amplitude spectrum of 1/f.
+            cycles = np.geomspace(*_NOISE_CYCLES, _NOISE_WAVES)
+            turns = rng.permutation(_NOISE_WAVES) / (2 * _NOISE_WAVES)
+        angle = 2 * np.pi * (turns + rng.random())
+        numbers = np.degrees(cycles) * np.array([np.cos(angle), np.sin(angle)])
+        return numbers.astype("f4"), rng.random(len(cycles)).astype("f4")
+
+    def _view(
+        self, x: Floats, y: Floats, eye: float, focal: float, waves: tuple[Floats, Floats]
+    ) -> tuple[Singles, Floats]:
+        """The picture and its depth, with lengths in units of the plane's distance."""
+        cosine, sine = np.cos(np.radians(self.tilt)), np.sin(np.radians(self.tilt))
+        slant = np.radians(min(self.slant, 89.9))
+        rise, along, across = np.tan(slant), x * cosine + y * sine, y * cosine - x * sine
+        ahead = 1 - rise * along
+        depth = (1 + rise * eye * cosine) / np.where(ahead > 1e-3, ahead, np.nan)
+        place = [(eye * cosine + depth * along) / np.cos(slant), depth * across - eye * sine]
+        # How far each of those moves for one pixel along the tilt, and the second for one across.
+        sweep = depth / ahead / focal
+        steep, skew, level = sweep / np.cos(slant), sweep * rise * across, depth / focal
+        terms = np.array([*place, steep**2, 2 * steep * skew, skew**2 + level**2], np.float32)
+        total = _sum_of_waves(terms.reshape(5, -1), *waves)
+        pattern = np.where(np.isnan(depth), 0, total.reshape(x.shape) * (2 / len(waves[1])) ** 0.5)
+        grey = np.round(np.clip(_MEAN * (1 + self.contrast * pattern), 0, 1) * _LEVELS) / _LEVELS
+        return np.asarray(grey, np.float32), depth
+
+
+@kernel
+def _sum_of_waves(terms: Singles, cycles: Singles, phases: Singles) -> Singles:
+    """The cosine and the Gaussian are polynomials here, which run on many pixels at once."""
+    total, single = np.zeros(terms.shape[1], np.float32), np.float32
+    down, side, down_squared, crossed, side_squared = (
+        terms[0],
+        terms[1],
+        terms[2],
+        terms[3],
+        terms[4],
+    )
+    fading = single(2 * (np.pi * _PIXEL_BLUR) ** 2 / 64)
+    for wave in range(len(phases)):
+        u, v, phase = cycles[0, wave], cycles[1, wave], phases[wave]
+        uu, uv, vv = fading * u * u, fading * u * v, fading * v * v
+        for i in range(len(total)):
+            turns = u * down[i] + v * side[i] + phase
+            turns -= np.rint(turns)
+            cosine = single(0)
+            for coefficient in _COSINE:
+                cosine = cosine * (turns * turns) + coefficient
+            gain = single(1) - (uu * down_squared[i] + uv * crossed[i] + vv * side_squared[i])
+            gain = gain if gain > single(0.75) else single(0)
+            for _ in range(6):
+                gain *= gain
+            total[i] += gain * cosine
+    return total

@@ -1,0 +1,93 @@
+"""A stereo scene with measured distances, and the camera that saw it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from natstat_core._checks import Bools, Floats, Singles, undo_srgb
+
+
+@dataclass(frozen=True)
+class Camera:
+    """The left camera of a rectified pair.
+
+    Attributes
+    ----------
+    focal, centre
+        The focal length and the principal point, each as ``(x, y)`` in pixels.
+    baseline
+        In metres.
+    offset
+        Depth is ``focal[0] * baseline / (disparity + offset)``.
+    """
+
+    focal: tuple[float, float]
+    centre: tuple[float, float]
+    baseline: float
+    offset: float = 0.0
+
+    @property
+    def pixels_per_degree(self) -> float:
+        """On the axis."""
+        return float(np.radians(self.focal[0]))
+
+    def rays(self, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+        """Return each pixel's rightward and upward place at a depth of 1, ready to broadcast."""
+        rightward = (np.arange(shape[1]) - self.centre[0]) / self.focal[0]
+        upward = (self.centre[1] - np.arange(shape[0])) / self.focal[1]
+        return rightward[None, :], upward[:, None]
+
+    def range_of(self, disparity: Floats) -> Singles:
+        """Return the distance along each line of sight, or NaN where the disparity gives none."""
+        shifted = disparity + self.offset
+        known = np.isfinite(shifted) & (shifted > 0)
+        return np.asarray(self._product(known.shape) / np.where(known, shifted, np.nan), np.float32)
+
+    def disparity_of(self, distance: Floats) -> Singles:
+        """Undo :meth:`range_of`."""
+        return np.asarray(self._product(distance.shape) / distance - self.offset, np.float32)
+
+    def _product(self, shape: tuple[int, ...]) -> Floats:
+        rightward, upward = self.rays(shape)
+        return np.asarray(self.focal[0] * self.baseline * np.sqrt(1 + rightward**2 + upward**2))
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Two grey views, as stored, and what is known of each pixel of the ``left`` one.
+
+    Attributes
+    ----------
+    range
+        The distance from the camera in metres, or NaN.
+    visible
+        Whether both eyes see the point.
+    is_linear
+        Whether grey is proportional to luminance. If not, it is taken to be sRGB.
+    """
+
+    left: Singles
+    right: Singles
+    range: Singles
+    visible: Bools
+    camera: Camera
+    name: str = ""
+    is_linear: bool = False
+
+    @property
+    def luminance(self) -> Singles:
+        """The left view, in proportion to luminance."""
+        return self.left if self.is_linear else undo_srgb(self.left)
+
+
+def half_occluded(disparity: Floats) -> Bools:
+    """Return the pixels of the left view that a nearer surface, or the frame, hides on the right.
+
+    >>> half_occluded(np.array([[0, 0, 0, 0, 2, 2.0]])).astype(int)
+    array([[0, 0, 1, 1, 0, 0]])
+    """
+    there = np.arange(disparity.shape[1]) - disparity
+    leftmost_beyond = np.fmin.accumulate(there[:, :0:-1], axis=1)[:, ::-1]
+    hidden = (there < -0.5) | (there > disparity.shape[1] - 0.5)
+    hidden[:, :-1] |= there[:, :-1] >= leftmost_beyond
+    return np.asarray(hidden)

@@ -1,0 +1,20 @@
+"""All that a measurement of tilt depends on."""
+
+from dataclasses import dataclass
+
+from natstat_core._checks import check_range
+from natstat_core.tilt.gradients import check_sigma
+
+
+@dataclass(frozen=True)
+class TiltSettings:
+    """The scales of ground truth and of the cues in pixels, and the least slant that is fitted."""
+
+    truth_sigma: float = 1.5
+    cue_sigma: float = 3.0
+    fitted_slant: float = 30.0
+
+    def __post_init__(self) -> None:
+        check_sigma(self.truth_sigma, "truth_sigma")
+        check_sigma(self.cue_sigma, "cue_sigma")
+        check_range("fitted_slant", self.fitted_slant, 0, 80)

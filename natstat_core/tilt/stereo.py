@@ -1,0 +1,154 @@
+"""Disparity by windowed cross-correlation, and the range over which to search for it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from natstat_core._bands import gaussian_window, in_bands
+from natstat_core._checks import Singles, check_range, stretched_grey
+from natstat_core._errors import InputError
+from natstat_core.tilt._matching import best_matches
+from natstat_core.tilt.gradients import check_sigma
+
+MAX_OFFSETS = 2048
+_SURVEY_WIDTH, _SURVEY_SIGMA = 256, 2.0
+_MIN_MATCHES = 0.03  # of the survey's pixels
+
+
+def disparity(
+    left: ArrayLike, right: ArrayLike, disparity_range: tuple[float, float], sigma: float = 3.0
+) -> Singles:
+    """Return the offset that maximises the normalised correlation, to a fraction of a pixel.
+
+    ``left[y, x]`` matches ``right[y, x - d]``. It is NaN where a picture is flat.
+
+    Parameters
+    ----------
+    disparity_range
+        The lowest and highest offset to try, in pixels, of either sign.
+    sigma
+        Of the Gaussian window, in pixels.
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).random((40, 60))
+    >>> round(float(disparity(noise[:, :-4], noise[:, 4:], (0, 8))[20, 30]))
+    4
+    """
+    return np.asarray(match(*grey_pair(left, right), disparity_range, sigma)[0])
+
+
+def grey_pair(left: ArrayLike, right: ArrayLike) -> tuple[Singles, Singles]:
+    """Return both views as grey from 0 to 1, and refuse two sizes."""
+    first, second = stretched_grey(left), stretched_grey(right)
+    if first.shape != second.shape:
+        raise InputError(
+            "the left view is {1} × {0} px and the right {3} × {2}: "
+            "give a rectified pair of one size".format(*first.shape, *second.shape)
+        )
+    return first, second
+
+
+def match(
+    left: Singles, right: Singles, disparity_range: tuple[float, float], sigma: float
+) -> Singles:
+    """Return the disparity and the correlation at its peak, for a :func:`grey_pair`."""
+    check_sigma(sigma)
+    low, high = _offsets(disparity_range, left.shape[1])
+    window = gaussian_window(sigma)
+    radius = len(window) // 2
+
+    padded = (np.pad(view, radius, "symmetric") for view in (left, right))
+    return in_bands(lambda a, b: best_matches(a, b, low, high, window), radius, *padded)
+
+
+def survey(left: Singles, right: Singles) -> Singles:
+    """Return disparities, of either sign, on which small copies of both views agree."""
+    factor = _survey_factor(left)
+    small = [_shrunk(view, factor) for view in (left, right)]
+    reach = small[0].shape[1] // 3
+    forward, correlation = match(small[0], small[1], (-reach, reach), _SURVEY_SIGMA)
+    backward = match(small[1], small[0], (-reach, reach), _SURVEY_SIGMA)[0]
+    there = np.arange(forward.shape[1]) - np.nan_to_num(forward)
+    columns = np.clip(there.round().astype(int), 0, forward.shape[1] - 1)
+    sure = (correlation > 0.9) & (np.abs(forward + np.take_along_axis(backward, columns, 1)) < 1)
+    # A chance match seldom survives a wider window.
+    sure &= np.abs(forward - match(small[0], small[1], (-reach, reach), 3 * _SURVEY_SIGMA)[0]) < 1
+    if sure.mean() < _MIN_MATCHES:
+        return np.zeros(0, np.float32)
+    # A repeating pattern matches at many offsets, so an unusual one must beat the usual ones.
+    low, high = np.percentile(forward[sure], [20, 80]) + np.array([-1, 1])
+    usual = match(small[0], small[1], (low, high), _SURVEY_SIGMA)[1]
+    sure &= ((forward > low) & (forward < high)) | (1 - correlation < 0.5 * (0.95 - usual))
+    # Parallel cameras give one sign of disparity, so a few matches of the other are false.
+    for wrong_side in (forward < -2, forward > 2):
+        if wrong_side[sure].mean() < 0.05 and low * high > 0:
+            sure &= ~wrong_side
+    return np.asarray(factor * forward[sure])
+
+
+def find_disparity_range(left: ArrayLike, right: ArrayLike) -> tuple[int, int]:
+    """Return a range of disparities that covers the scene, found from the pictures alone.
+
+    Offsets of over a third of the width are not found.
+    """
+    views = grey_pair(left, right)
+    found = survey(*views)
+    if not len(found):
+        raise InputError(
+            "too little in the two views matches along their rows: "
+            "give a rectified stereo pair, or state the range of disparities"
+        )
+    low, high = np.percentile(found, [0.5, 99.5])
+    margin = _survey_factor(views[0]) + 0.15 * (high - low)
+    return int(np.floor(low - margin)), int(np.ceil(high + margin))
+
+
+def checked_range(
+    left: Singles, right: Singles, disparity_range: tuple[float, float] | None
+) -> tuple[float, float]:
+    """Return the range, found if need be, and refuse a pair whose eyes look swapped.
+
+    Parallel cameras give no negative disparity. Converging ones do, so theirs must be stated.
+    """
+    if disparity_range is None:
+        if not (left.any() and right.any()):
+            return 0, 0
+        low, high = find_disparity_range(left, right)
+        if low + high < 0 and np.median(survey(left, right)) < -1:
+            raise InputError(
+                "the eyes look swapped: give the left view first, or if the cameras converge, "
+                f"state the range of disparities, about {low} to {high}"
+            )
+        return low, high
+    low, high = _offsets(disparity_range, left.shape[1])
+    found, slack = survey(left, right), _survey_factor(left) / 2
+    inside, mirrored = (
+        np.count_nonzero((d > low - slack) & (d < high + slack)) for d in (found, -found)
+    )
+    if inside >= 0.25 * len(found):
+        return disparity_range
+    where = f"the views match at about {np.median(found):.0f} px, outside {low} to {high}"
+    if mirrored > 0.5 * len(found):
+        raise InputError(f"{where}, so the eyes look swapped: give the left view first")
+    raise InputError(f"{where}: widen the range of disparities")
+
+
+def _offsets(disparity_range: tuple[float, float], width: int) -> tuple[int, int]:
+    if np.shape(disparity_range) != (2,):
+        raise InputError(f"the disparity range is {disparity_range!r}: give (low, high)")
+    low, high = disparity_range
+    check_range("the lowest disparity", low, -1e5, 1e5)
+    check_range("the highest disparity", high, low, low + MAX_OFFSETS)
+    if low >= width or high <= -width:
+        raise InputError(f"no disparity from {low} to {high} fits in {width} px: give smaller ones")
+    return max(int(np.floor(low)), -width), min(int(np.ceil(high)), width)
+
+
+def _survey_factor(view: Singles) -> int:
+    return min(-(-view.shape[1] // _SURVEY_WIDTH), len(view))
+
+
+def _shrunk(view: Singles, factor: int) -> Singles:
+    rows, columns = (size // factor for size in view.shape)
+    strips = view[: rows * factor, : columns * factor].reshape(rows, factor, -1).mean(axis=1)
+    return np.asarray(sum(strips[:, k::factor] for k in range(factor)) / np.float32(factor))

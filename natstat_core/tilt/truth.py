@@ -1,0 +1,84 @@
+"""What is true of a surface: its tilt and slant, how bumpy it is, and its contrast."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import signal
+
+from natstat_core import bayes
+from natstat_core._checks import Floats, Singles, check_range
+from natstat_core.tilt.gradients import check_sigma, direction, gradient
+from natstat_core.tilt.scene import Camera, Scene
+
+_MAX_WINDOW = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Orientation:
+    """Maps of surface orientation, in degrees, with NaN where it is unknown.
+
+    Attributes
+    ----------
+    tilt
+        The direction in the picture in which distance grows fastest, 0 to 360. A floor has 90.
+    slant
+        The angle between the surface's normal and the line of sight, 0 to 90.
+    """
+
+    tilt: Singles
+    slant: Singles
+
+
+def ground_truth(scene: Scene, sigma: float = 1.5) -> Orientation:
+    """Return the orientation of the range's gradient, under a Gaussian of ``sigma`` pixels."""
+    return orientation_of(scene.range, scene.camera, sigma)
+
+
+def orientation_of(distance: Floats, camera: Camera, sigma: float) -> Orientation:
+    """Do :func:`ground_truth` for any map of range."""
+    check_sigma(sigma)
+    known = np.isfinite(distance) & (distance > 0)
+    # Relative to a typical distance, which keeps the logarithm small and so exact.
+    typical = distance[known].mean() if known.any() else 1
+    slopes = gradient(np.log(np.where(known, distance / typical, np.nan)), sigma)
+    slopes[:, ~known] = np.nan
+    x, y = (ray.astype(np.float32) for ray in camera.rays(distance.shape))
+    across, up = slopes[0] * np.float32(camera.focal[0]), slopes[1] * np.float32(camera.focal[1])
+    # Off the axis a pixel subtends less, and less again along the radius.
+    per_radian = np.sqrt((1 + x * x + y * y) * (across**2 + up**2 + (x * across + y * up) ** 2))
+    return Orientation(direction(slopes), np.degrees(np.arctan(per_radian)))
+
+
+def tilt_variance(tilt: Floats, diameter: float) -> Singles:
+    """Return the circular variance of unsigned tilt in a disc of ``diameter`` pixels.
+
+    It is 0 on a plane, and 1 where all tilts are equally common.
+    """
+    known = ~np.isnan(tilt)
+    doubled = np.radians(2 * np.where(known, tilt, 0))
+    disc = _radii(diameter) <= 1
+    count, cosine, sine = (_summed(v * known, disc) for v in (1, np.cos(doubled), np.sin(doubled)))
+    length = bayes.ratio(np.hypot(cosine, sine), count * known)
+    return np.asarray(np.clip(1 - length, 0, 1), np.float32)
+
+
+def rms_contrast(luminance: ArrayLike, diameter: float) -> Singles:
+    """Return the standard deviation over the mean, under a raised cosine of ``diameter`` pixels."""
+    values, radii = np.asarray(luminance, float), _radii(diameter)
+    window = (1 + np.cos(np.pi * radii)) * (radii < 1)
+    total, first, second = (_summed(values**power, window) for power in range(3))
+    lit = first > 1e-6 * total * values.max()
+    squared = bayes.ratio(second * total, first**2 * lit) - 1
+    return np.asarray(np.sqrt(np.maximum(squared, 0)), np.float32)
+
+
+def _radii(diameter: float) -> Floats:
+    """Each pixel's distance from the centre of a window, whose edge is at 1."""
+    check_range("the window's diameter in pixels", diameter, 1, _MAX_WINDOW)
+    steps = np.arange(-int(diameter / 2), int(diameter / 2) + 1) / (diameter / 2)
+    return np.asarray(np.hypot(*np.ix_(steps, steps)))
+
+
+def _summed(values: Floats, window: np.ndarray) -> Floats:
+    return np.asarray(signal.fftconvolve(np.asarray(values, float), window.astype(float), "same"))
