@@ -101,6 +101,8 @@ class TiltStudy:
 
     def estimate(self, statistic: bayes.Statistic, rows: pd.DataFrame) -> bayes.Estimate:
         """Return a statistic of the tally of some trials, with its interval."""
+        if rows.empty:
+            return bayes.Estimate(np.nan, np.nan, np.nan)
         tallies = analysis.tally(rows["tilt"], rows["response"], self.units(rows))
         return bayes.bootstrap(statistic, tallies, n_resamples=self.n_resamples, rng=self.seed)
 
