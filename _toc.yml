@@ -18,14 +18,26 @@ parts:
       - file: notebooks/tilt_observer
       - file: notebooks/tilt_experiment
       - file: notebooks/tilt_errors
+  - caption: Grouping
+    chapters:
+      - file: notebooks/gestalt
+      - file: notebooks/photograph_groups
+      - file: notebooks/lines
   - caption: Motion
     chapters:
       - file: notebooks/motion_model
       - file: notebooks/motion_limits
+  - caption: Your turn
+    chapters:
+      - file: notebooks/occlusion_yourself
+      - file: notebooks/tilt_yourself
+      - file: notebooks/real_people
+      - file: notebooks/own_data
   - caption: Manual
     chapters:
       - file: book/manual/building
       - file: book/manual/commands
+      - file: book/manual/experiments
       - file: book/manual/python
       - file: book/manual/files
       - file: book/manual/performance

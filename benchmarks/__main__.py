@@ -4,9 +4,12 @@ import os
 import platform
 import sys
 
-from benchmarks import contours, motion, tilt, timing
+from benchmarks import contours, grouping, motion, tilt, timing
 
-groups = {group.__name__: group for group in [*contours.GROUPS, *tilt.GROUPS, *motion.GROUPS]}
+groups = {
+    group.__name__: group
+    for group in [*contours.GROUPS, *tilt.GROUPS, *grouping.GROUPS, *motion.GROUPS]
+}
 if unknown := set(sys.argv[1:]) - groups.keys():
     sys.exit(f"unknown group {unknown.pop()!r}: choose from {', '.join(groups)}")
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")

@@ -1,7 +1,7 @@
 """From binned counts to the probabilities that an ideal observer uses, and their uncertainty."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -129,22 +129,42 @@ def bootstrap(
     >>> float(bootstrap(np.divide, correct, trials, rng=0).value)
     0.8
     """
+    resample = _resampler(tables, n_resamples, np.random.default_rng(rng))
+    return _estimate([statistic(*sums) for sums in resample])
+
+
+def compare(
+    statistic: Statistic,
+    *samples: NDArray[Any],
+    n_resamples: int = 1000,
+    rng: np.random.Generator | int | None = None,
+) -> Estimate:
+    """As :func:`bootstrap`, for unrelated sets of images: each table is resampled on its own."""
+    rng = np.random.default_rng(rng)
+    resamples = zip(*(_resampler([table], n_resamples, rng) for table in samples), strict=True)
+    return _estimate([statistic(*(sums[0] for sums in each)) for each in resamples])
+
+
+def _resampler(
+    tables: Sequence[NDArray[Any]], n_resamples: int, rng: np.random.Generator
+) -> Iterator[tuple[Floats, ...]]:
+    """Yield the tables' sums as they are, and then with their rows drawn afresh."""
     rows = len(tables[0])
     flat = [table.reshape(rows, -1).astype(float) for table in tables]
-
-    def weighted(weights: NDArray[Any]) -> list[ArrayLike]:
+    draws = np.r_[np.ones((1, rows)), rng.multinomial(rows, np.full(rows, 1 / rows), n_resamples)]
+    for weights in np.array_split(draws, -(-n_resamples // 100)):
         sums = [(weights @ f).reshape(-1, *t.shape[1:]) for f, t in zip(flat, tables, strict=True)]
-        return [statistic(*resample) for resample in zip(*sums, strict=True)]
+        yield from zip(*sums, strict=True)
 
-    draws = np.random.default_rng(rng).multinomial(rows, np.full(rows, 1 / rows), n_resamples)
-    batches = np.array_split(draws, -(-n_resamples // 100))
-    resampled = np.array([value for batch in batches for value in weighted(batch)])
+
+def _estimate(values: Sequence[ArrayLike]) -> Estimate:
+    resampled = np.array(values[1:])
     # A resample may lack a rare condition. It then has no say, unless all of them lack it.
     unknown = np.isnan(resampled)
     never = unknown.all(axis=0)
     percentile = np.nanpercentile if (unknown & ~never).any() else np.percentile
     low, high = np.where(never, np.nan, percentile(np.where(never, 0, resampled), [2.5, 97.5], 0))
-    return Estimate(np.asarray(weighted(np.ones((1, rows)))[0])[()], low, high)
+    return Estimate(np.asarray(values[0])[()], low, high)
 
 
 def _blur_circular(tables: Floats, blur: float) -> Floats:

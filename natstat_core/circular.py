@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from natstat_core._checks import Floats, check_range
+from natstat_core._checks import Floats, Ints, check_range
 from natstat_core._errors import InputError
 
 
@@ -68,14 +68,23 @@ def correlation_interval(
     period: float,
     n_resamples: int = 1000,
     rng: np.random.Generator | int | None = None,
+    *,
+    units: Ints | None = None,
 ) -> tuple[float, float]:
-    """Return the 95% percentile interval of :func:`correlation`, from resampling the pairs."""
+    """Return the 95% percentile interval of :func:`correlation`, from resampling the pairs.
+
+    Pairs that share a number in ``units``, as repeats of a stimulus might, are drawn together.
+    """
     from natstat_core._resampling import resampled_sums
 
     check_range("n_resamples", n_resamples, 1, 1e6)
     terms = _correlation_terms(a, b, period)
     if np.isnan(_correlation_of(terms.sum(axis=0))):
         return np.nan, np.nan
+    if units is not None:
+        known = np.ravel(units)[np.isfinite(np.ravel(a) + np.ravel(b))]
+        terms = np.column_stack([np.bincount(known, term) for term in terms.T])
+        terms = terms[np.bincount(known) > 0]
     resampled = _correlation_of(resampled_sums(terms, n_resamples, np.random.default_rng(rng)).T)
     low, high = np.nanpercentile(resampled, [2.5, 97.5])
     return float(low), float(high)

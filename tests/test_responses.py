@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from natstat_core import InputError
-from natstat_core.data import read_occlusion_responses, text_tables
+from natstat_core.data import read_occlusion_responses, read_tilt_responses, text_tables
 
 CLEAN = """observer,diameter,phi,theta,same_polarity,same_contour,response,phase,rt
 NA,20,-12.5,3.25,1,1,1,before,0.5
@@ -92,3 +92,17 @@ def test_other_encodings_and_huge_files_are_refused(read, monkeypatch):
     monkeypatch.setattr(text_tables, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="limit"):
         read(CLEAN)
+
+
+def test_a_tilt_table_as_a_spreadsheet_saves_it(tmp_path):
+    file = tmp_path / "a.csv"
+    text = (
+        "Session 1\nObserver;Tilt;Response;Slant;Kind\nAnn;90,5;80;-40;Natural\nAnn;10;;50;Plaid\n"
+    )
+    file.write_text(text, encoding="utf-8-sig")
+    table = read_tilt_responses(file)
+    assert table.iloc[0].tolist() == ["Ann", 90.5, 80, 40, "natural"]
+    assert len(table) == table.attrs["unanswered"] == 1
+    file.write_text(text.replace("Natural", "natural scene"))
+    with pytest.raises(InputError, match="write natural"):
+        read_tilt_responses(file)

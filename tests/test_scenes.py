@@ -1,10 +1,13 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
 from scipy.io import savemat
 
 from natstat_core import InputError, circular, data, tilt
-from tests.scenes import write_scene
+from natstat_core.data.scenes import place_of
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +17,7 @@ def real():
 
 @pytest.fixture
 def folder(tmp_path, real):
-    return write_scene(tmp_path / "garage_1", real)
+    return data.write_scene(real, tmp_path / "garage_1")
 
 
 def test_a_scene_survives_the_disk(folder, real):
@@ -61,7 +64,9 @@ def test_a_damaged_scene_gets_one_line(natstat, folder, name, damage, message):
 
 def test_swapped_eyes_are_refused(tmp_path, real):
     with pytest.raises(InputError, match="eyes are swapped"):
-        data.read_scene(write_scene(tmp_path / "a", real, swapped=True))
+        data.read_scene(
+            data.write_scene(replace(real, left=real.right, right=real.left), tmp_path / "a")
+        )
 
 
 @pytest.mark.parametrize("depth", [2.5, 6])
@@ -114,7 +119,7 @@ def test_the_command_maps_a_pair_as_python_does(natstat, folder, real):
 def test_an_observer_fitted_on_rendered_planes_learns_them(natstat, tmp_path):
     for index, lean in enumerate(range(0, 180, 10)):
         scene = tilt.Plane(lean, 55, 0.7).render(120, rng=index)
-        write_scene(tmp_path / "scenes" / f"room{index % 3}_{index}", scene)
+        data.write_scene(scene, tmp_path / "scenes" / f"room{index % 3}_{index}")
     said = natstat("fit", "tilt", "scenes", "-o", "own.npz", "--plot", "own.png")
     assert "18 scenes" in said and float(said.rpartition(": ")[2].strip("°\n")) < 15
     fresh = tilt.Plane(125, 55, 0.7).render(120, rng=99)
@@ -132,3 +137,14 @@ def test_the_real_scenes_agree_with_their_own_masks_and_with_scikit_image(data_d
         scene = data.read_scene(path)
         hidden = tilt.half_occluded(scene.camera.disparity_of(scene.range))
         assert (hidden != scene.visible)[~np.isnan(scene.range)].mean() > 0.88
+
+
+def test_repeats_of_a_place_share_its_name():
+    names = ["forest_1s", "forest_2l", "Piano", "PianoL", "Piano-imperfect", "Pipes"]
+    assert [place_of(Path(name)) for name in names] == ["forest"] * 2 + ["Piano"] * 3 + ["Pipes"]
+
+
+def test_one_picture_given_twice_gets_the_monocular_estimate(real):
+    view, observer = real.left[:100, :150], data.tilt_observer()
+    one_eyed = observer.look_up(luminance=tilt.luminance_cue(view), texture=tilt.texture_cue(view))
+    assert (observer.estimate(view, view).tilt == one_eyed.tilt).mean() > 0.99

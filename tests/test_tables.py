@@ -82,7 +82,7 @@ def test_measuring_a_few_images_is_the_same_on_any_number_of_threads(
     data_dir, tmp_path, monkeypatch
 ):
     patterns = ["kodakdb/b*", "bsds500/*/train/1000*", "bsds500/*/test/10081.*", "cfgd/10081_*"]
-    patterns += ["eth3d/forest_1s/*", "middlebury/ArtL/*", "middlebury/Teddy/*"]
+    patterns += ["eth3d/forest_1s/*", "middlebury/ArtL/*", "middlebury/Teddy/*", "collinearity/*"]
     for file in (file for pattern in patterns for file in data_dir.glob(pattern)):
         link = tmp_path / file.relative_to(data_dir)
         link.parent.mkdir(parents=True, exist_ok=True)

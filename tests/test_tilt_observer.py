@@ -152,3 +152,23 @@ def test_the_interval_is_as_wide_as_the_coefficient_varies(count):
     spread = np.std([circular.correlation(*draw(), 180) for _ in range(150)])
     low, high = circular.correlation_interval(*draw(), 180, rng=0)
     assert (high - low) / 3.92 == pytest.approx(spread, rel=0.2)
+
+
+def test_tilts_need_not_fill_the_bins_or_sit_at_their_centres():
+    truth = np.arange(0, 360, 22.5)
+    perfect = analysis.evenly(analysis.tally(truth, truth))
+    for summary, expected in ((analysis.bias, 0), (analysis.count_ratio, 1)):
+        assert np.nanmax(np.abs(summary(perfect) - expected)) < 1e-9
+    truth = np.arange(0, 180, 30)
+    pulled = analysis.tally(truth, truth - 7 * np.sin(np.radians(4 * truth)))
+    assert analysis.cardinal_pull(pulled) == pytest.approx(7)
+
+
+def test_repeats_of_a_stimulus_do_not_narrow_the_interval():
+    a, b = np.random.default_rng(0).uniform(0, 180, (2, 100))
+    once = circular.correlation_interval(a, a + b / 2, 180, rng=0)
+    repeated = np.repeat([a, a + b / 2, np.arange(100)], 6, axis=1)
+    units = repeated[2].astype(int)
+    assert circular.correlation_interval(*repeated[:2], 180, rng=0, units=units) == pytest.approx(
+        once
+    )

@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 from natstat_core import InputError, circular, tilt
-from natstat_core.tilt.gradients import direction, gradient
+from natstat_core.gradients import direction, gradient
 
 
 def analytic_plane(lean, slant, shape=(61, 81), focal=(150, 150), centre=(20, 45)):

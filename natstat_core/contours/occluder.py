@@ -21,7 +21,7 @@ def occlusion_display(
     direction: float = 0.0,
     *,
     size: int | None = None,
-    zoom: int = 2,
+    zoom: float = 2,
 ) -> Floats:
     """Render one trial: two elements centred on opposite sides of an occluder's rim.
 
@@ -41,7 +41,7 @@ def occlusion_display(
     check_range("diameter", diameter, 2, 1000)
     size = size or int(diameter + 2 * _SURROUND)
     check_range("size", size, diameter, 2000)
-    check_range("zoom", zoom, 1, 8000 // size)
+    check_range("zoom", zoom, 0.5, 8000 // size)
     hidden = same_polarity is None or np.isnan(same_polarity)
     turn = theta if hidden else float(turn_angle(theta, bool(same_polarity)))
     rim = diameter / 2 * np.exp(1j * np.radians(direction + phi))
@@ -50,19 +50,19 @@ def occlusion_display(
         + element(direction, hidden, size, zoom, centre=-rim)
         + element(direction + turn, hidden, size, zoom, centre=rim)
     )
-    offsets = np.arange(size * zoom) - (size * zoom - 1) / 2
+    offsets = np.arange(len(luminance)) - (len(luminance) - 1) / 2
     covered = np.clip(diameter * zoom / 2 - np.hypot(offsets, offsets[:, None]) + 0.5, 0, 1)
     return np.asarray(luminance + covered * (OCCLUDER - luminance))
 
 
-def element(direction: float, even: bool, size: int, zoom: int, centre: complex = 0j) -> Floats:
+def element(direction: float, even: bool, size: int, zoom: float, centre: complex = 0j) -> Floats:
     """Return one of the detector's own filters, as a fraction of the ground's luminance.
 
     Its Michelson contrast is :data:`CONTRAST`. ``centre`` is its offset from the middle, rightward
     plus i times upward, in the photographs' pixels.
     """
     # Twice the surround, so that nothing wraps round the display.
-    width, pixels = fft.next_fast_len((size + 2 * _SURROUND) * zoom), size * zoom
+    width, pixels = fft.next_fast_len(round((size + 2 * _SURROUND) * zoom)), round(size * zoom)
     shape, settings = (width, width), EdgeSettings()
     spectrum = filters.log_gabor(shape, settings.peak_frequency / zoom, settings.octaves)
     spectrum *= filters.orientation_tuning(shape, direction + 90, settings.orientation_bandwidth)

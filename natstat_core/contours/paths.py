@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from natstat_core._checks import check_range
+from natstat_core._checks import Floats, check_range
 from natstat_core._errors import InputError
 from natstat_core.contours.elements import Edges
 
@@ -116,6 +116,22 @@ def hidden_contour(
 ) -> PathStimulus:
     """Return the stimulus of 2001: a randomly wandering contour among scattered elements."""
     return PathStimulus(DISC, length, wiggle=wiggle, jitter=jitter, polarity=polarity)
+
+
+def gabor_picture(display: Edges, layout: Layout, zoom: float = 1.0) -> Floats:
+    """Render a display as even Gabor patches, two periods long, as contrast from −1 to 1."""
+    sigma, size = zoom * layout.element_length / 4, round(zoom * layout.size)
+    reach = int(4 * sigma) + 1
+    picture, steps = np.zeros((size + 2 * reach + 1,) * 2), np.arange(2 * reach + 1)
+    for x, y, turn in zip(
+        zoom * display.x, zoom * display.y, np.radians(display.direction), strict=True
+    ):
+        offsets = (steps - reach + 0.5 - x % 1) - 1j * (steps - reach + 0.5 - y % 1)[:, None]
+        wave = np.cos(np.pi * (offsets * np.exp(-1j * turn)).imag / sigma)
+        picture[np.ix_(int(y) + steps, int(x) + steps)] += wave * np.exp(
+            -0.5 * np.abs(offsets / sigma) ** 2
+        )
+    return np.clip(picture[reach : reach + size, reach : reach + size], -1, 1)
 
 
 Bounds = tuple[float, float, float]  # size, cell and min_gap

@@ -1,4 +1,4 @@
-"""Simulated observers for the occlusion task. They test the analysis, and stand for no person."""
+"""Sessions of the occlusion task, and simulated observers, which stand for no person."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 
 from natstat_core._checks import check_range
+from natstat_core.contours.geometry import turn_angle
 from natstat_core.contours.observer import OcclusionObserver
 
 PHASES = ("before feedback", "with feedback", "after feedback")
 
 
 def balanced_session(
-    trials: pd.DataFrame, repeats: int = 50, rng: np.random.Generator | int | None = None
+    trials: pd.DataFrame,
+    repeats: int = 50,
+    rng: np.random.Generator | int | None = None,
+    phases: int = 3,
 ) -> pd.DataFrame:
     """Draw one observer's trials, in the paper's design.
 
@@ -22,17 +26,47 @@ def balanced_session(
     check_range("repeats", repeats, 1, 1_000_000)
     rng = np.random.default_rng(rng)
     cells = trials.groupby(["diameter", "same_contour"]).indices.values()
-    needed = len(PHASES) * 2 * repeats
+    needed = phases * 2 * repeats
     rows = np.array([rng.choice(cell, needed, replace=needed > len(cell)) for cell in cells])
     phase, hidden = np.divmod(np.indices(rows.shape)[1].ravel() // repeats, 2)
     session = trials.iloc[rows.ravel()]
     return (
         session.assign(
             same_polarity=np.where(hidden, np.nan, session["same_polarity"]),
-            phase=pd.Categorical.from_codes(phase, pd.Index(PHASES)),
+            phase=pd.Categorical.from_codes(phase, pd.Index(PHASES if phases > 1 else ["all"])),
         )
         .iloc[np.lexsort([rng.random(len(phase)), phase])]
         .reset_index(drop=True)
+    )
+
+
+def shown_session(
+    trials: pd.DataFrame,
+    observer: OcclusionObserver,
+    repeats: int,
+    rng: np.random.Generator,
+    phases: int,
+) -> pd.DataFrame:
+    """Return a :func:`balanced_session` for a person, with the ``ideal_response`` to each trial.
+
+    Angles are rounded first, so that the table that comes back gives the same ideal answers.
+    """
+    session = balanced_session(trials, repeats, rng, phases).round(
+        {"phi": 1, "theta": 1, "direction": 1}
+    )
+    phi, theta, polarity = session["phi"], session["theta"], session["same_polarity"].astype(float)
+    return pd.DataFrame(
+        {
+            **session[["phase", "diameter", "phi", "theta", "direction"]],
+            "partner_direction": (
+                session["direction"] + turn_angle(theta, polarity.fillna(1))
+            ).round(1),
+            "same_polarity": polarity.astype("Int8"),
+            "same_contour": session["same_contour"].astype(int),
+            "ideal_response": observer.decide(session["diameter"], phi, theta, polarity).astype(
+                int
+            ),
+        }
     )
 
 

@@ -5,12 +5,14 @@ from .contour_tables import (
     pair_bins as pair_bins,
 )
 from .datasets import DATASETS as DATASETS, fetch as fetch
+from .elements import read_elements as read_elements
 from .examples import (
     Photograph as Photograph,
     labelled_photographs as labelled_photographs,
     photographs as photographs,
     shown_scene as shown_scene,
 )
+from .grouping_tables import grouping_network as grouping_network
 from .images import find_images as find_images, read_image as read_image
 from .labelled import (
     LabelledImage as LabelledImage,
@@ -26,6 +28,7 @@ from .scenes import (
     example_scene as example_scene,
     find_scenes as find_scenes,
     read_scene as read_scene,
+    write_scene as write_scene,
 )
 from .tables import Table as Table, measured_table as measured_table, read_table as read_table
 from .tilt_tables import tilt_observer as tilt_observer, tilt_samples as tilt_samples

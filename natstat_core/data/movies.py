@@ -1,7 +1,7 @@
 """Movies, read one frame at a time, at the model's own rate and size."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -198,3 +198,18 @@ def _decoded(container: Any, stream: Any, path: Path, slack: float) -> Iterator[
 
 def _damaged(path: Path) -> InputError:
     return InputError(f"{path} is truncated, damaged or not a movie: save it again, as MP4")
+
+
+def write_movie(frames: Iterable[np.ndarray], path: PathLike) -> None:
+    """Write 8-bit grey frames of even size as an MP4 at :data:`RATE`, with no compression loss."""
+    import av
+
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", RATE, {"qp": "0", "preset": "veryfast"})
+        for index, frame in enumerate(frames):
+            if index == 0:
+                stream.height, stream.width = frame.shape
+            container.mux(
+                stream.encode(av.VideoFrame.from_ndarray(np.dstack([frame] * 3), "rgb24"))
+            )
+        container.mux(stream.encode())

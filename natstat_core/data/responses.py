@@ -1,5 +1,7 @@
 """Response tables: people's trials, one a row."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,7 @@ import pandas as pd
 
 from natstat_core._errors import InputError
 from natstat_core._files import PathLike
-from natstat_core.data.text_tables import TextTable, read_text_table
+from natstat_core.data.text_tables import TextTable, likeliest_header, read_text_table
 
 _OCCLUSION = ("observer", "diameter", "phi", "theta", "same_polarity", "same_contour", "response")
 _TILT = ("observer", "tilt", "response")
@@ -32,7 +34,7 @@ def read_occlusion_responses(path: PathLike) -> pd.DataFrame:
     Unanswered trials are left out, and counted in ``attrs["unanswered"]``. ``same_polarity`` is 1,
     0, or NaN where it was hidden. Columns that the task does not define are kept as text.
     """
-    table = read_text_table(path, _OCCLUSION)
+    table = _trial_rows(path, _OCCLUSION)
     trials = table.cells.assign(
         observer=table.names("observer"),
         diameter=table.numbers("diameter", 1, 999),
@@ -48,6 +50,39 @@ def read_occlusion_responses(path: PathLike) -> pd.DataFrame:
         trials["phase"] = _phases(table)
     _refuse_radians(trials[["phi", "theta"]], np.pi, path)
     return _answered(trials, path).astype({"response": bool})
+
+
+def read_responses(path: PathLike) -> tuple[str, pd.DataFrame]:
+    """Read a table of either task, and return "occlusion" or "tilt" with it."""
+    task = likeliest_header(path, {"occlusion": _OCCLUSION, "tilt": _TILT})
+    return task, (read_tilt_responses if task == "tilt" else read_occlusion_responses)(path)
+
+
+def join_responses(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables of one task. A name, in any letter case, is one observer in all of them."""
+    if len(tables) == 1:
+        return tables[0]
+    joined = pd.concat(tables, ignore_index=True)
+    names = joined["observer"].unique()
+    first = {name.casefold(): name for name in reversed(names)}
+    joined["observer"] = joined["observer"].map({name: first[name.casefold()] for name in names})
+    if "kind" in joined:
+        joined["kind"] = joined["kind"].fillna("natural")
+    if "phase" in joined:
+        orders = [
+            table["phase"].cat.categories if "phase" in table else ["all"] for table in tables
+        ]
+        phases = list(dict.fromkeys(name for order in orders for name in order))
+        joined["phase"] = pd.Categorical(joined["phase"].astype(object).fillna("all"), phases)
+    joined.attrs["unanswered"] = sum(table.attrs["unanswered"] for table in tables)
+    return joined
+
+
+def _trial_rows(path: PathLike, required: Sequence[str]) -> TextTable:
+    """PsychoPy also writes a row for a screen of instructions, which has no condition."""
+    cells = read_text_table(path, required).cells
+    suspects = cells.loc[cells[required[1]] == "", list(required[1:])]
+    return TextTable(path, cells.drop(suspects.index[(suspects == "").all(axis=1)]))
 
 
 def _refuse_radians(angles: pd.DataFrame, limit: float, path: PathLike) -> None:
@@ -81,7 +116,7 @@ def read_tilt_responses(path: PathLike) -> pd.DataFrame:
     Unanswered trials are left out, and counted in ``attrs["unanswered"]``. Columns that the task
     does not define are kept as text.
     """
-    table = read_text_table(path, _TILT)
+    table = _trial_rows(path, _TILT)
     trials = table.cells.assign(
         observer=table.names("observer"),
         tilt=table.numbers("tilt", -360, 360),
@@ -92,6 +127,13 @@ def read_tilt_responses(path: PathLike) -> pd.DataFrame:
             trials[name] = table.numbers(name, low, high, optional=True)
     if "kind" in trials and (trials.pop("kind") != "").any():
         trials["kind"] = pd.Series(table.names("kind"), trials.index).str.lower()
+        for kind in trials["kind"].unique():
+            if kind != "natural" and re.match("nat|real|photo|scene", kind):
+                raise InputError(
+                    f"{path} has the kind {kind!r}, which counts as a texture: write natural"
+                )
+    if "slant" in trials:
+        trials["slant"] = trials["slant"].abs()  # with unsigned tilt, slant carries the sign
     if "stimulus" in trials:
         trials["stimulus"] = trials["stimulus"].str.strip().where(lambda name: name != "")
     for name in ("tilt", "response"):

@@ -17,6 +17,7 @@ SHOWN_PLACE = "Motorcycle"
 """The scene on which the book shows the observer, which is therefore never fitted on it."""
 
 _DATABASE_FILE = re.compile(r"[lr](?:Image|Range)(\d+)\.(?:png|mat)")
+_MIDDLEBURY_TWIN = re.compile(r"(-(im)?perfect|(?<=Motorcycle)E|(?<=Piano)L|(?<=Playtable)P)$")
 # The paper's database is projected on a window of this width and height, in metres.
 _WINDOW, _WINDOW_DISTANCE, _EYES_APART, _NEAREST = (1.940, 1.118), 3.0, 0.065, 2.0
 
@@ -62,7 +63,7 @@ def is_from_database(path: Path) -> bool:
 def place_of(path: Path) -> str:
     """Return the name that all scenes of one place share: up to the last underscore, if any."""
     name = path.resolve().name if path.name in ("", "..") else path.name
-    return name.rpartition("_")[0] or name
+    return _MIDDLEBURY_TWIN.sub("", name.rpartition("_")[0] or name)
 
 
 def example_scene() -> Scene:
@@ -180,3 +181,19 @@ def _check_eyes(scene: Scene, path: Path) -> None:
     as_given = np.abs(left[y, x] - right[y, there]).mean()
     if np.abs(right[y, x] - left[y, there]).mean() < 0.75 * as_given:
         raise InputError(f"{path}: the eyes are swapped, by its ground truth: exchange the views")
+
+
+def write_scene(scene: Scene, folder: PathLike) -> Path:
+    """Write a scene into a new folder, in the layout that :func:`read_scene` reads."""
+    folder, camera = Path(folder), scene.camera
+    folder.mkdir(parents=True)
+    for name, view in (("im0.png", scene.left), ("im1.png", scene.right)):
+        Image.fromarray(np.round(65535 * np.clip(view, 0, 1)).astype(np.uint16)).save(folder / name)
+    disparity = np.nan_to_num(camera.disparity_of(scene.range), nan=np.inf)
+    Image.fromarray(disparity).save(folder / "disp0GT.pfm")
+    (fx, fy), (cx, cy) = camera.focal, camera.centre
+    (folder / "calib.txt").write_text(
+        f"cam0=[{fx} 0 {cx}; 0 {fy} {cy}; 0 0 1]\ndoffs={camera.offset}\n"
+        f"baseline={1000 * camera.baseline}\nwidth={scene.left.shape[1]}\n"
+    )
+    return folder

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
@@ -13,7 +13,7 @@ import pandas as pd
 
 from natstat_core._checks import Floats
 from natstat_core._errors import InputError
-from natstat_core._files import PathLike
+from natstat_core._files import PathLike, replacing
 
 MAX_BYTES = 500_000_000
 _LINES_ABOVE_HEADER = 50
@@ -103,10 +103,40 @@ def read_text_table(path: PathLike, required: Sequence[str]) -> TextTable:
     cells = rows.set_axis(names, axis=1).loc[:, [bool(name) for name in names]]
     # Blank rows, and the header again where files were joined end to end.
     firsts = cells[required[0]]
-    suspects = cells[firsts.isin([c for c in firsts.unique() if _tidy(c) in ("", required[0])])]
-    tidied = suspects.map(_tidy)
+    suspects = cells[firsts.isin([c for c in firsts.unique() if tidy_name(c) in ("", required[0])])]
+    tidied = suspects.map(tidy_name)
     is_filler = (tidied == "").all(axis=1) | (tidied == list(cells.columns)).all(axis=1)
     return TextTable(path, cells.drop(suspects.index[is_filler]))
+
+
+def likeliest_header(path: PathLike, headers: Mapping[str, Sequence[str]]) -> str:
+    """Return the name of the header that has the most of its columns in the file's first lines."""
+    with Path(path).open("rb") as file:
+        words = set(
+            re.findall(
+                r"\w+", tidy_name(file.read(20_000).decode(errors="replace")).replace("_", " ")
+            )
+        )
+    return max(
+        headers, key=lambda name: np.mean([set(c.split("_")) <= words for c in headers[name]])
+    )
+
+
+def write_csv(table: pd.DataFrame, path: PathLike) -> None:
+    """Write a table whole or not at all. Text that a spreadsheet would run gets a leading ``'``."""
+
+    def inert(cell: object) -> object:
+        runs = (
+            isinstance(cell, str) and cell.lstrip()[:1] in tuple("=+-@") and np.isnan(_number(cell))
+        )
+        return f"'{cell}" if runs else cell
+
+    safe = table.copy(deep=False)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        codes, distinct = pd.factorize(table[name], use_na_sentinel=False)
+        safe[name] = np.array([inert(cell) for cell in distinct.tolist()], object)[codes]
+    with replacing(path) as draft:
+        safe.rename(columns=lambda name: str(inert(name))).to_csv(draft, index=False)
 
 
 def _find_header(
@@ -117,7 +147,9 @@ def _find_header(
         line = stream.readline()[:100_000]
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [_tidy(cell) for cell in cells]
+            names = [tidy_name(cell) for cell in cells]
+            if "observer" in required and "observer" not in names:  # PsychoPy's word for it
+                names = ["observer" if name == "participant" else name for name in names]
             missing = [name for name in required if name not in names]
             if not missing:
                 return row, delimiter, names
@@ -151,7 +183,8 @@ def _read_rows(
     return rows.iloc[:, :-1]
 
 
-def _tidy(name: str) -> str:
+def tidy_name(name: str) -> str:
+    """Return a column's name as the tables know it: in lower case, with underscores."""
     return re.sub(r"[\s-]+", "_", name.strip(" \t\n\xa0\ufeff").lower())
 
 

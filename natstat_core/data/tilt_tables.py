@@ -34,9 +34,9 @@ def tilt_observer(source: PathLike | Table | None = None) -> TiltObserver:
 def tilt_samples(source: Table | None = None) -> "pd.DataFrame":
     """Return points of the scenes, each with what an observer that never saw its place estimated.
 
-    The columns are ``scene, place``; the truth, ``tilt, slant, distance, contrast, tilt_variance,
-    visible``; the three ``*_cue``, and the signed disparity cue in each aperture, ``receding_*``;
-    and the estimates, ``model``, ``reliability`` and the three single-cue ``*_model``.
+    The columns are ``scene, place, x, y``; the truth, ``tilt, slant, distance, contrast,
+    tilt_variance, visible``; the three ``*_cue``; the signed disparity cue in each aperture,
+    ``receding_*``; and ``model``, ``reliability`` and the three single-cue ``*_model``.
     """
     import pandas as pd
 

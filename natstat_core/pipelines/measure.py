@@ -1,6 +1,6 @@
 """From the data sets' pixels to every table that the book uses."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,16 @@ from natstat_core._errors import unknown_name
 from natstat_core._files import PathLike
 from natstat_core.contours.settings import ContourSettings
 from natstat_core.data.datasets import dataset_folder
-from natstat_core.data.tables import Table
+from natstat_core.data.tables import Table, measured_table
 from natstat_core.tilt.settings import TiltSettings
 
-_DATA_SETS = ("kodakdb", "bsds500", "cfgd", "eth3d", "middlebury")
+STUDIES = {
+    "contours": ("kodakdb", "bsds500", "cfgd"),
+    "tilt": ("eth3d", "middlebury"),
+    "grouping": ("bsds500", "cfgd"),
+    "people": ("collinearity",),
+}
+"""The data sets that each study's tables are measured from."""
 
 
 def measured_parameters(changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -21,15 +27,35 @@ def measured_parameters(changes: Mapping[str, Any] | None = None) -> dict[str, A
     return contours.parameters() | asdict(tilt)
 
 
-def measure(data_dir: PathLike, parameters: Mapping[str, Any] | None = None) -> dict[str, Table]:
-    """Measure every table, by name, from the data sets in ``data_dir``."""
-    from natstat_core.pipelines.measure_contours import measure_contours
+def measure(
+    data_dir: PathLike, parameters: Mapping[str, Any] | None = None, only: Sequence[str] = ()
+) -> dict[str, Table]:
+    """Measure the tables, by name, of every study or ``only`` some, from the data sets."""
+    from natstat_core.data.contour_tables import occlusion_observer
+    from natstat_core.pipelines.measure_contours import bsds_images, cfgd_images, measure_contours
+    from natstat_core.pipelines.measure_grouping import measure_grouping
+    from natstat_core.pipelines.measure_people import measure_collinearity
     from natstat_core.pipelines.measure_tilt import measure_tilt, stereo_scenes
 
     contours, tilt = _settings(parameters or {})
-    for name in _DATA_SETS:
-        dataset_folder(data_dir, name)  # refuses before any work
-    return measure_contours(data_dir, contours) | measure_tilt(stereo_scenes(data_dir), tilt)
+    for study in (studies := only or list(STUDIES)):
+        if study not in STUDIES:
+            raise unknown_name("study", study, STUDIES)
+        for name in STUDIES[study]:
+            dataset_folder(data_dir, name)  # refuses before any work
+    tables = measure_contours(data_dir, contours) if "contours" in studies else {}
+    if "tilt" in studies:
+        tables |= measure_tilt(stereo_scenes(data_dir), tilt)
+    if "people" in studies:
+        tables |= measure_collinearity(data_dir)
+    if "grouping" in studies:
+        counts = tables.get("labelled-bsds") or measured_table(
+            "labelled-bsds", **contours.parameters()
+        )
+        held_out = {"BSDS500 test": bsds_images(data_dir, "test"), "CFGD": cfgd_images(data_dir)}
+        train = bsds_images(data_dir, "train")
+        tables |= measure_grouping(train, held_out, occlusion_observer(counts), contours)
+    return tables
 
 
 def save_tables(tables: Mapping[str, Table], folder: PathLike) -> None:

@@ -41,7 +41,11 @@ _STORED_AS = {
 def measure_contours(data_dir: PathLike, settings: ContourSettings) -> dict[str, Table]:
     """Measure the counts of pairs and the trials, by name."""
     kodak = find_images([dataset_folder(data_dir, "kodakdb")])
-    train, test, cfgd = _bsds(data_dir, "train"), _bsds(data_dir, "test"), _cfgd(data_dir)
+    train, test, cfgd = (
+        bsds_images(data_dir, "train"),
+        bsds_images(data_dir, "test"),
+        cfgd_images(data_dir),
+    )
     return {
         "pairs-kodak": contour_counts.pair_statistics(kodak, settings, "the paper's photographs"),
         **_measure_train(train, settings),
@@ -131,7 +135,8 @@ def _rng(item: LabelledImage) -> np.random.Generator:
     return np.random.default_rng(list(item.labels[0].name.encode()))
 
 
-def _bsds(data_dir: PathLike, split: str) -> list[LabelledImage]:
+def bsds_images(data_dir: PathLike, split: str) -> list[LabelledImage]:
+    """Return the images of one split of BSDS500."""
     root = dataset_folder(data_dir, "bsds500")
     return [
         LabelledImage(image, (root / "groundTruth" / split / f"{image.stem}.mat",))
@@ -139,7 +144,8 @@ def _bsds(data_dir: PathLike, split: str) -> list[LabelledImage]:
     ]
 
 
-def _cfgd(data_dir: PathLike) -> list[LabelledImage]:
+def cfgd_images(data_dir: PathLike) -> list[LabelledImage]:
+    """Return the images that CFGD traces."""
     folder = dataset_folder(data_dir, "cfgd")
     images = dataset_folder(data_dir, "bsds500") / "images" / "test"
     items = [

@@ -59,7 +59,8 @@ def _compact(samples: pd.DataFrame) -> dict[str, np.ndarray]:
         "scene": samples["scene"].to_numpy(np.int16),
         "visible": samples["visible"].to_numpy(),
     }
-    for name in samples.columns.drop([*arrays, "fold", "x", "y", "disparity_cue"]):
+    arrays |= {name: samples[name].to_numpy(np.int16) for name in "xy"}
+    for name in samples.columns.drop([*arrays, "fold", "disparity_cue"]):
         step = _STEPS.get(name, _ANGLE_STEP)
         # To the middle of a step, so that no value lands on the border of a bin or a limit.
         arrays[name] = ((samples[name] // step + 0.5) * step).to_numpy(np.float16)

@@ -35,9 +35,17 @@ def d_prime(counts: ArrayLike) -> Floats:
     >>> float(d_prime([[84, 16], [16, 84]]).round(2))
     1.99
     """
+    return np.diff(_deviates(counts))[..., 0]
+
+
+def criterion(counts: ArrayLike) -> Floats:
+    """Return −(z(hits) + z(false alarms)) / 2: 0 for no bias, and below for a lean toward yes."""
+    return np.asarray(-_deviates(counts).mean(axis=-1))
+
+
+def _deviates(counts: ArrayLike) -> Floats:
     half_a_trial = ratio(0.5, np.sum(counts, axis=-1))
-    z = ndtri(np.clip(_yes_rates(counts), half_a_trial, 1 - half_a_trial))
-    return np.asarray(z[..., 1] - z[..., 0])
+    return np.asarray(ndtri(np.clip(_yes_rates(counts), half_a_trial, 1 - half_a_trial)))
 
 
 def _yes_rates(counts: ArrayLike) -> Floats:

@@ -1,11 +1,8 @@
 """The one way to publish a figure, a table, or a number in the prose."""
 
-import base64
-import io
 import os
 import re
 from collections.abc import Mapping
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +17,10 @@ from PIL import Image
 from natstat_core._errors import InputError
 from natstat_core._files import save_arrays
 from natstat_core.publish.execute import FIGURE_FOLDER_VARIABLE
-from natstat_core.publish.papers import PAPERS
+from natstat_core.reports import page
 from natstat_core.reports.exhibit import Exhibit
 
+_DPI = 180
 _GLUE_TYPE = "application/papermill.record/text/plain"
 
 
@@ -43,42 +41,29 @@ def figure(
     numbers
         The values that are plotted.
     """
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", id):
-        raise InputError(f"the figure id {id!r} must be lower-case words joined by hyphens")
-    if not (caption and data and alt and numbers):
-        raise InputError(f"figure {id} needs a caption, its data, alt text and its numbers")
-    png = io.BytesIO()
-    fig.savefig(png, format="png")
-    words = f"{escape(caption)} <em>Data: {escape(data)}.</em>"
-    paper, _, number = id.partition("-")
-    if paper in PAPERS:
-        words = f"<strong>After {PAPERS[paper]}, Figure {number.upper()}.</strong> {words}"
-    if folder := os.environ.get(FIGURE_FOLDER_VARIABLE):
-        _save(fig, png.getvalue(), Path(folder, id), numbers, {"caption": caption, "data": data})
-        links = {"png": "PNG", "pdf": "PDF", "npz": "numbers"}
-        words += "".join(f' [<a href="../figures/{id}.{k}">{v}</a>]' for k, v in links.items())
-    plt.close(fig)
-    html = (
-        f'<figure class="natstat-figure" id="{id}"><img src="{_data_url(png)}" alt="{escape(alt)}"'
-        f' style="width: {fig.get_figwidth() * 100:.0f}px; max-width: 100%">'
-        f"<figcaption>{words}</figcaption></figure>"
-    )
-    display({"text/html": html, "text/plain": f"Figure {id}: {caption}"}, raw=True)
+    show(Exhibit(fig, id, caption, data, alt, numbers))
 
 
 def show(exhibit: Exhibit) -> None:
-    """Publish one of the figures that the book shares with ``natstat analyze``."""
-    figure(**vars(exhibit))
+    """Do :func:`figure` for one of those that the book shares with ``natstat analyze``."""
+    id = exhibit.id
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", id):
+        raise InputError(f"the figure id {id!r} must be lower-case words joined by hyphens")
+    if not (exhibit.caption and exhibit.data and exhibit.alt and exhibit.numbers):
+        raise InputError(f"figure {id} needs a caption, its data, alt text and its numbers")
+    plt.close(exhibit.fig)
+    picture, links = page.drawn(exhibit, _DPI), ""
+    if folder := os.environ.get(FIGURE_FOLDER_VARIABLE):
+        _save(exhibit, picture, Path(folder, id))
+        kinds = {"png": "PNG", "pdf": "PDF", "npz": "numbers"}
+        links = "".join(f' [<a href="../figures/{id}.{k}">{v}</a>]' for k, v in kinds.items())
+    html = page.figure_html(exhibit, picture, links)
+    display({"text/html": html, "text/plain": f"Figure {id}: {exhibit.caption}"}, raw=True)
 
 
 def table(rows: pd.DataFrame, formats: str | Mapping[str, str] | None = None) -> None:
     """Show a table, with one format such as ``"{:.1%}"`` for all columns or one for each."""
-    given: Any = formats
-    styled = rows.style.set_uuid("").format(given, na_rep="–", escape="html", precision=2)
-    for axis in (0, 1):
-        styled = styled.format_index(escape="html", axis=axis, precision=0)
-    html = f'<div class="natstat-table" tabindex="0">{styled.to_html(exclude_styles=True)}</div>'
-    display({"text/html": html, "text/plain": rows.to_string()}, raw=True)
+    display({"text/html": page.table_html(rows, formats), "text/plain": rows.to_string()}, raw=True)
 
 
 def glue(**values: Any) -> None:
@@ -89,22 +74,12 @@ def glue(**values: Any) -> None:
         display({_GLUE_TYPE: text}, raw=True, metadata={"scrapbook": scrapbook})
 
 
-def _save(
-    fig: Figure, png: bytes, stem: Path, numbers: Mapping[str, ArrayLike], about: dict[str, str]
-) -> None:
+def _save(exhibit: Exhibit, picture: Image.Image, stem: Path) -> None:
     try:
         with stem.with_suffix(".png").open("xb") as file:
-            file.write(png)
+            picture.convert("RGB").save(file, "PNG", compress_level=3, dpi=(_DPI, _DPI))
     except FileExistsError as error:
         raise InputError(f"two figures have the id {stem.name}: rename one") from error
-    # The first save settled the layout.
-    fig.set_layout_engine("none")
-    fig.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
-    save_arrays(stem.with_suffix(".npz"), "figure", numbers, about)
-
-
-def _data_url(png: io.BytesIO) -> str:
-    """The picture travels inside the notebook, as WebP, which is a fraction of the PNG's size."""
-    webp = io.BytesIO()
-    Image.open(png).convert("RGB").save(webp, "WEBP", quality=92, method=2)
-    return f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"
+    exhibit.fig.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+    about = {"caption": exhibit.caption, "data": exhibit.data}
+    save_arrays(stem.with_suffix(".npz"), "figure", exhibit.numbers, about)

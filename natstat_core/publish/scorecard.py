@@ -10,9 +10,10 @@ from IPython.display import display
 
 from natstat_core._errors import InputError
 from natstat_core.bayes import Estimate
-from natstat_core.publish.papers import PAPERS
+from natstat_core.reports.papers import PAPERS
 
 _METADATA_KEY = "natstat_claim"
+_SECTIONS = PAPERS | {"beyond": "Beyond the papers"}
 Row = dict[str, Any]
 
 
@@ -67,25 +68,27 @@ def claim(
     Parameters
     ----------
     id
-        The paper's key and a few words, as in ``geisler2009-prior-exponent``.
+        The paper's key and a few words, as in ``geisler2009-prior-exponent``. An aim of our own
+        begins with ``beyond``, and is met or missed.
     quantity
         What ``measured`` is.
     measured
         ``None`` where the claim is about people and there are no trials of people.
     """
     paper = id.partition("-")[0]
-    if paper not in PAPERS:
-        raise InputError(f"the claim id {id!r} must begin with one of {', '.join(PAPERS)}")
+    if paper not in _SECTIONS:
+        raise InputError(f"the claim id {id!r} must begin with one of {', '.join(_SECTIONS)}")
     value = interval = None
     verdict = "needs human data"
     if measured is not None:
         value, *interval = (float(end) for end in (measured.value, measured.low, measured.high))
         if not all(map(math.isfinite, [value, *interval])):
             raise InputError(f"claim {id} could not be measured: its data are too few")
-        verdict = "reproduced" if rule.holds(measured) else "differs"
+        yes, no = ("met", "missed") if paper == "beyond" else ("reproduced", "differs")
+        verdict = yes if rule.holds(measured) else no
     row = {
         "id": id,
-        "paper": PAPERS[paper],
+        "paper": _SECTIONS[paper],
         "claim": statement,
         "published": published,
         "quantity": quantity,
@@ -155,11 +158,12 @@ def _card(row: Row, page: str | None = None) -> str:
         )
         ours = f"<strong>{value}</strong> (95% interval {low} to {high})"
     title = f'<a href="{page}#{text["id"]}">{text["claim"]}</a>' if page else text["claim"]
+    is_ours = row["id"].startswith("beyond-")
     facts = {
-        "Published": text["published"],
+        "Aim" if is_ours else "Published": text["published"],
         "Ours": f"{text['quantity']}: {ours}",
         "Data": text["data"],
-        "Reproduced if": text["rule"],
+        "Met if" if is_ours else "Reproduced if": text["rule"],
     }
     return (
         f'<div class="natstat-claim {row["verdict"].split()[0]}" id="{text["id"]}">'

@@ -10,19 +10,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from natstat_core import bayes, binning
-from natstat_core._checks import Floats
+from natstat_core._checks import Floats, Ints
 from natstat_core.plot.curves import with_interval
 from natstat_core.plot.style import COLOURS
 from natstat_core.reports import tilt_panels as panels
 from natstat_core.reports.exhibit import Exhibit, plain
 from natstat_core.reports.tilt_panels import ARTIFICIAL, MODEL, NATURAL, THIRD
-from natstat_core.reports.tilt_study import MAX_SHOWN, TiltStudy, errors_of, has, tally_of
+from natstat_core.reports.tilt_study import (
+    MAX_SHOWN,
+    TiltStudy,
+    errors_of,
+    has,
+    stimulus_numbers,
+    tally_of,
+)
 from natstat_core.tilt import analysis
 
 NEAR_PLANAR = 0.2
 """The paper's greatest tilt variance for a near-planar stimulus."""
 
-Pairs = Mapping[str, tuple[Floats, Floats]]
+Pairs = Mapping[str, tuple[Floats, Floats, Ints]]
 _SIX_MODELS = ("three cues", "luminance", "texture", "disparity", "prior", "random")
 
 
@@ -32,7 +39,11 @@ def model_pairs(study: TiltStudy, corrected: bool) -> Pairs:
         return {}
     shown = {name: study.of(name, study.natural) for name in study.observers[:MAX_SHOWN]}
     return {
-        plain(name): (errors_of(rows, "model", corrected), errors_of(rows, corrected=corrected))
+        plain(name): (
+            errors_of(rows, "model", corrected),
+            errors_of(rows, corrected=corrected),
+            stimulus_numbers(rows),
+        )
         for name, rows in shown.items()
     }
 
@@ -52,7 +63,10 @@ def observer_pairs(study: TiltStudy, corrected: bool) -> Pairs:
         f"{plain(a)},\n{plain(b)}": errors[a].merge(errors[b], on=keys)
         for a, b in combinations(errors, 2)
     }
-    return {name: (t["error_x"].to_numpy(), t["error_y"].to_numpy()) for name, t in joined.items()}
+    return {
+        name: (t["error_x"].to_numpy(), t["error_y"].to_numpy(), stimulus_numbers(t))
+        for name, t in joined.items()
+    }
 
 
 def trial_by_trial(study: TiltStudy, with_model: bool = True) -> Exhibit:
@@ -66,7 +80,7 @@ def trial_by_trial(study: TiltStudy, with_model: bool = True) -> Exhibit:
     values = []
     for corrected, (row, (title, pairs)) in enumerate(zip(axes, sets.items(), strict=True)):
         for ax, (name, pair) in zip(row, pairs.items(), strict=False):
-            panels.dots(ax, *pair, (-90, 90), NATURAL["color"])
+            panels.dots(ax, pair[0], pair[1], (-90, 90), NATURAL["color"])
             ax.set(xlabel=across, ylabel=up if ax is row[0] else "")
             ax.set_title(name, size=9)
         if not pairs:
@@ -86,7 +100,7 @@ def trial_by_trial(study: TiltStudy, with_model: bool = True) -> Exhibit:
         fig,
         "kim2018-6" if with_model else "kim2018-6s1",
         f"Errors of {whom} on the same natural stimuli. The lower row takes off the mean error at "
-        "each true tilt. Bars have 95% intervals over trials.",
+        "each true tilt. Bars have 95% intervals over stimuli.",
         study.source,
         "Scatter plots of one observer's errors against another's, and their correlations.",
         {"correlation": np.array(values)},
@@ -98,10 +112,12 @@ def model_scores(study: TiltStudy, prior: Floats) -> tuple[pd.DataFrame, pd.Data
     rows = study.natural
     models = analysis.rival_models(rows, prior, study.seed)
     theirs = [errors_of(rows, corrected=corrected) for corrected in (False, True)]
-    scores = {}
+    scores, stimuli = {}, stimulus_numbers(rows)
     for name, estimates in models.items():
         ours = [analysis.errors(rows["tilt"], estimates, corrected) for corrected in (False, True)]
-        raw, less_bias = (study.correlation(*pair) for pair in zip(ours, theirs, strict=True))
+        raw, less_bias = (
+            study.correlation(a, b, stimuli) for a, b in zip(ours, theirs, strict=True)
+        )
         choice = [analysis.choice_probability(*pair) for pair in zip(ours, theirs, strict=True)]
         scores[name] = [*vars(raw).values(), *vars(less_bias).values(), *choice]
     columns = ["raw", "raw_low", "raw_high", "corrected", "corrected_low", "corrected_high"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from natstat_core import bayes, circular
-from natstat_core._checks import Bools, Floats
+from natstat_core._checks import Bools, Floats, Ints
 from natstat_core.psychophysics import is_simulated
 from natstat_core.tilt import analysis, experiment
 
@@ -95,9 +95,7 @@ class TiltStudy:
         if "observer" in rows and rows["observer"].nunique() >= 5:
             return rows["observer"].to_numpy()
         blocks = np.random.default_rng(self.seed).permutation(len(rows))
-        return np.asarray(
-            (pd.factorize(rows["stimulus"])[0] if has(rows, "stimulus") else blocks) % 40
-        )
+        return np.asarray(blocks[stimulus_numbers(rows)] % 40)
 
     def estimate(self, statistic: bayes.Statistic, rows: pd.DataFrame) -> bayes.Estimate:
         """Return a statistic of the tally of some trials, with its interval."""
@@ -110,9 +108,11 @@ class TiltStudy:
         """Return :func:`analysis.error_by` for some trials."""
         return analysis.error_by(rows[factor], rows["tilt"], rows["response"], self.units(rows))
 
-    def correlation(self, first: Floats, second: Floats) -> bayes.Estimate:
-        """Return the circular correlation of two sets of errors, with an interval over trials."""
-        interval = circular.correlation_interval(first, second, 180, self.n_resamples, self.seed)
+    def correlation(self, first: Floats, second: Floats, stimuli: Ints) -> bayes.Estimate:
+        """Return the circular correlation of two sets of errors, with an interval over stimuli."""
+        interval = circular.correlation_interval(
+            first, second, 180, self.n_resamples, self.seed, units=stimuli
+        )
         return bayes.Estimate(circular.correlation(first, second, 180), *interval)
 
     @cached_property
@@ -128,6 +128,14 @@ class TiltStudy:
 def has(rows: pd.DataFrame, *columns: str) -> bool:
     """Whether some trial has a value in all of these columns."""
     return set(columns) <= set(rows) and bool(rows[list(columns)].notna().all(axis=1).any())
+
+
+def stimulus_numbers(rows: pd.DataFrame) -> Ints:
+    """Number the stimuli from 0. Without a name, trials with one tilt and estimate share one."""
+    keys = ["stimulus"] if has(rows, "stimulus") else ["tilt", "model"]
+    if not has(rows, *keys):
+        return np.arange(len(rows))
+    return rows.groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
 
 
 def as_model(rows: pd.DataFrame) -> pd.DataFrame:

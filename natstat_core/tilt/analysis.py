@@ -1,7 +1,7 @@
 """Summaries of tilt estimates, anyone's, over bins of true unsigned tilt.
 
 A *tally* is ``[..., true bin, entry]``. Its first 12 entries count the estimates in each bin, and
-the last three sum the cosine and sine of the doubled estimate, and the absolute error. Tallies add
+the last three sum the cosine and sine of the doubled error, and the absolute error. Tallies add
 with ``+``, so ``bayes.bootstrap`` can resample their places or observers.
 """
 
@@ -42,18 +42,27 @@ def mean_error(tallies: Floats) -> Floats:
 def count_ratio(tallies: Floats) -> Floats:
     """Return how often each tilt was answered, over how often it was shown."""
     counts = tallies[..., _COUNTS]
-    return bayes.ratio(counts.sum(axis=-2), counts.sum(axis=-1))
+    return bayes.ratio(np.nansum(counts, axis=-2), counts.sum(axis=-1))
 
 
 def bias(tallies: Floats) -> Floats:
-    """Return the turn from each bin's centre to the circular mean of its estimates."""
+    """Return the circular mean of each bin's errors."""
     means = evenly(tallies)
-    mean = np.degrees(np.arctan2(means[..., -2], means[..., -3])) / 2
-    return circular.difference(mean, BINS.centres, 180)
+    return np.asarray(np.degrees(np.arctan2(means[..., -2], means[..., -3])) / 2)
+
+
+def cardinal_pull(tallies: Floats) -> Floats:
+    """Return the amplitude of the bias toward the nearest cardinal tilt, in degrees.
+
+    It is the fit of a sine wave to the biases, so noise does not inflate it.
+    """
+    biases = bias(tallies)
+    wave = -np.sin(np.radians(4 * BINS.centres)).round(9) * ~np.isnan(biases)
+    return bayes.ratio(np.nansum(biases * wave, axis=-1), (wave**2).sum(axis=-1))
 
 
 def variance(tallies: Floats) -> Floats:
-    """Return the circular variance of each bin's estimates."""
+    """Return the circular variance of each bin's errors."""
     means = evenly(tallies)
     return np.asarray(1 - np.hypot(means[..., -3], means[..., -2]))
 
@@ -65,7 +74,7 @@ def errors_given_tilt(tallies: Floats) -> Floats:
 
 def tilts_given_estimate(tallies: Floats) -> Floats:
     """Return ``[..., estimate, true tilt]``: probabilities of each true tilt."""
-    counts = tallies[..., _COUNTS].swapaxes(-1, -2)
+    counts = np.nan_to_num(tallies[..., _COUNTS]).swapaxes(-1, -2)
     return bayes.ratio(counts, counts.sum(axis=-1, keepdims=True))
 
 
@@ -186,12 +195,17 @@ def rival_models(
 
 def _terms(tilt: ArrayLike, estimate: ArrayLike) -> Floats:
     """For each trial: its two bins, whether both are known, and what it adds to the three sums."""
-    doubled, error = (
-        np.radians(2 * np.asarray(estimate, float)),
-        circular.distance(estimate, tilt, 180),
-    )
+    error = circular.difference(estimate, tilt, 180)
+    doubled = np.radians(2 * error)
     known = ~np.isnan(error)
-    terms = [BINS.index(tilt), BINS.index(estimate), known, np.cos(doubled), np.sin(doubled), error]
+    terms = [
+        BINS.index(tilt),
+        BINS.index(estimate),
+        known,
+        np.cos(doubled),
+        np.sin(doubled),
+        abs(error),
+    ]
     return np.where(known, terms, 0)
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from natstat_core._bands import gaussian_window
 from natstat_core._checks import Floats, Singles, stretched_grey
-from natstat_core.tilt.gradients import check_sigma, direction, gradient
+from natstat_core.gradients import check_sigma, direction, gradient
 from natstat_core.tilt.stereo import disparity
 from natstat_core.tilt.texture import texture_cue, texture_inside
 
@@ -35,6 +35,8 @@ def measure_cues(
 ) -> Cues:
     """Return the cues at each pixel of the left view, under Gaussians of ``sigma`` pixels."""
     offsets = disparity(left, right, disparity_range, sigma)
+    if np.array_equal(left, right):  # one picture has no disparity, only the matcher's own noise
+        offsets *= 0
     return Cues(
         luminance_cue(left, sigma),
         unsigned(receding_direction(offsets, sigma)),

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from natstat_core import bayes, binning
 from natstat_core._checks import Floats, Singles
 from natstat_core._errors import InputError
+from natstat_core.gradients import direction
 from natstat_core.tilt.cues import measure_cues
-from natstat_core.tilt.gradients import direction
 from natstat_core.tilt.stereo import checked_range, grey_pair
 
 CUE_AXIS = binning.CircularAxis(64, period=180)

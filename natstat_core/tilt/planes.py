@@ -16,10 +16,13 @@ TEXTURES = ("1/f noise", "3.5 cpd plaid", "5.25 cpd plaid")
 PIXELS_PER_DEGREE = 60 / 1.16
 """Of the paper's display."""
 
+MEAN_LUMINANCE = 0.4
+"""As a share of that display's white."""
+
 _PLAID_CYCLES = dict(zip(TEXTURES[1:], (3.5, 5.25), strict=True))
 _NOISE_WAVES, _NOISE_CYCLES = 96, (0.5, 16.0)
 _EYES_APART = 0.065
-_MEAN, _LEVELS = 0.4, 1023  # the paper's mean luminance, and its ten bits
+_LEVELS = 1023  # the ten bits of the paper's display
 _PIXEL_BLUR = 0.5  # px
 _COSINE = tuple(  # of a whole turn, as a polynomial in the squared fraction
     np.float32((-1) ** k * (2 * np.pi) ** (2 * k) / math.factorial(2 * k)) for k in range(7, -1, -1)
@@ -116,7 +119,10 @@ class Plane:
         terms = np.array([*place, steep**2, 2 * steep * skew, skew**2 + level**2], np.float32)
         total = _sum_of_waves(terms.reshape(5, -1), *waves)
         pattern = np.where(np.isnan(depth), 0, total.reshape(x.shape) * (2 / len(waves[1])) ** 0.5)
-        grey = np.round(np.clip(_MEAN * (1 + self.contrast * pattern), 0, 1) * _LEVELS) / _LEVELS
+        grey = (
+            np.round(np.clip(MEAN_LUMINANCE * (1 + self.contrast * pattern), 0, 1) * _LEVELS)
+            / _LEVELS
+        )
         return np.asarray(grey, np.float32), depth
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from natstat_core._checks import check_range
-from natstat_core.tilt.gradients import check_sigma
+from natstat_core.gradients import check_sigma
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from natstat_core._bands import gaussian_window, in_bands
 from natstat_core._checks import Singles, check_range, stretched_grey
 from natstat_core._errors import InputError
+from natstat_core.gradients import check_sigma
 from natstat_core.tilt._matching import best_matches
-from natstat_core.tilt.gradients import check_sigma
 
 MAX_OFFSETS = 2048
 _SURVEY_WIDTH, _SURVEY_SIGMA = 256, 2.0

@@ -8,7 +8,7 @@ from scipy import signal
 
 from natstat_core import bayes
 from natstat_core._checks import Floats, Singles, check_range
-from natstat_core.tilt.gradients import check_sigma, direction, gradient
+from natstat_core.gradients import check_sigma, direction, gradient
 from natstat_core.tilt.scene import Camera, Scene
 
 _MAX_WINDOW = 2048

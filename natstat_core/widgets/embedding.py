@@ -34,12 +34,14 @@ class View(anywidget.AnyWidget):
     """
 
     name: ClassVar[str]
+    uses: ClassVar[tuple[str, ...]] = ()  # other scripts, which go before its own
     tables = traitlets.Dict().tag(sync=True)
     state = traitlets.Dict().tag(sync=True)
 
     def __init__(self, tables: dict[str, Any], state: dict[str, Any]) -> None:
         folder = Path(__file__).parent
-        self._esm = (folder / f"{self.name}.js").read_text(encoding="utf-8")
+        scripts = (folder / f"{name}.js" for name in (*self.uses, self.name))
+        self._esm = "\n".join(script.read_text(encoding="utf-8") for script in scripts)
         self._css = (folder / "widgets.css").read_text(encoding="utf-8")
         super().__init__(tables=tables, state=state)
 
@@ -63,11 +65,11 @@ def packed(values: ArrayLike, dtype: str) -> str:
     return base64.b64encode(np.asarray(values).astype(dtype).tobytes()).decode()
 
 
-def png_url(pixels: np.ndarray) -> str:
+def picture_url(pixels: np.ndarray, format: str = "PNG") -> str:
     """Return 8-bit pixels as the address of a picture."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    Image.fromarray(pixels).save(file, format, quality=92)
+    return f"data:image/{format.lower()};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def someone_is_there() -> bool:

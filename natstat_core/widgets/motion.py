@@ -12,7 +12,7 @@ from matplotlib import colormaps
 from natstat_core import motion
 from natstat_core._checks import Floats
 from natstat_core.motion import rivals
-from natstat_core.widgets.embedding import View, png_url, someone_is_there
+from natstat_core.widgets.embedding import View, picture_url, someone_is_there
 
 CONTRASTS = (0.1, 0.25, 0.5, 1.0)
 _LEVELS = 31  # each side of zero; few enough that the pictures compress well
@@ -120,7 +120,7 @@ def _case(
         for signals, scale in zip(oriented, scales, strict=True)
     ]
     return {
-        "picture": png_url(levels),
+        "picture": picture_url(levels),
         "indices": [None if np.isnan(index) else round(index, 2) for index in indices],
         "peak": None if np.isnan(peak.velocity) else round(peak.velocity, 2),
     }

@@ -15,7 +15,7 @@ from natstat_core.contours.observer import OcclusionObserver
 from natstat_core.contours.rivals import RivalRule
 from natstat_core.plot.pictures import screen_grey
 from natstat_core.plot.ring_plots import RATIO_COLOURS, RATIO_RANGE, ring_names
-from natstat_core.widgets.embedding import View, packed, png_url
+from natstat_core.widgets.embedding import View, packed, picture_url
 
 _SPRITE_SIZE, _SPRITE_ZOOM = 56, 4
 _SHADES = 64
@@ -41,7 +41,7 @@ class OccluderWidget(View):
             "same_polarity": True,
             "natural_priors": False,
         }
-        super().__init__({**_observer_tables(observer, rivals), **_stimulus_tables()}, state)
+        super().__init__({**_observer_tables(observer, rivals), **stimulus_tables()}, state)
 
 
 def _observer_tables(observer: OcclusionObserver, rivals: Sequence[RivalRule]) -> dict[str, Any]:
@@ -83,7 +83,8 @@ def _decisions(rule: RivalRule, degrees: ArrayLike) -> np.ndarray:
     return rule.decide(*np.meshgrid(list(rule.limits), degrees, degrees, indexing="ij"))
 
 
-def _stimulus_tables() -> dict[str, Any]:
+def stimulus_tables() -> dict[str, Any]:
+    """Return the colours and the sprites with which a view draws a trial."""
     return {
         "ground": to_hex(str(screen_grey(occluder.GROUND))),
         "occluder": to_hex(str(screen_grey(occluder.OCCLUDER))),
@@ -98,4 +99,4 @@ def _sprite(contrast: Floats) -> str:
     """White and black with transparency, so that two elements can overlap on the ground."""
     ground, grey = screen_grey(occluder.GROUND), screen_grey(occluder.GROUND * (1 + contrast))
     opacity = np.where(grey > ground, (grey - ground) / (1 - ground), 1 - grey / ground)
-    return png_url((255 * np.dstack([grey > ground, opacity])).round().astype(np.uint8))
+    return picture_url((255 * np.dstack([grey > ground, opacity])).round().astype(np.uint8))

@@ -1,0 +1,59 @@
+"""Tables of elements to be grouped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from natstat_core._checks import Floats
+from natstat_core._errors import InputError
+from natstat_core._files import PathLike
+from natstat_core.data.text_tables import TextTable, read_text_table, tidy_name
+from natstat_core.grouping.layout import MAX_FEATURES
+
+_ANGLES = {"direction": 360, "orientation": 180}
+_LOOKS = ("grey", "gray", "luminance", "colour", "color", "size", "shape", "red", "green", "blue")
+_HUGE = 1e15
+
+
+@dataclass(frozen=True, eq=False)
+class Elements:
+    """The ``cells`` as they were typed, and the arguments of ``network.group``."""
+
+    cells: pd.DataFrame
+    x: Floats
+    y: Floats
+    orientation: Floats | None
+    features: Floats | None
+    feature_names: list[str]
+
+
+def read_elements(path: PathLike, features: Sequence[str] = ()) -> Elements:
+    """Read a CSV with the columns ``x`` and ``y``, and perhaps ``orientation`` or ``direction``.
+
+    ``features`` names the columns on which elements can be alike. By default they are those with
+    a name such as ``grey``, ``colour``, ``size`` or ``shape``, or one that begins with ``feature``.
+    """
+    names = [tidy_name(name) for name in features]
+    table = read_text_table(path, ["x", "y", *names])
+    names = names or [
+        name for name in table.cells.columns if name in _LOOKS or name.startswith("feature")
+    ]
+    angles = [
+        table.numbers(n, -360, 360) % period for n, period in _ANGLES.items() if n in table.cells
+    ]
+    columns = [_feature(table, name) for name in names]
+    x, y = (table.numbers(name, -_HUGE, _HUGE) for name in "xy")
+    described = np.column_stack(columns) if columns else None
+    return Elements(table.cells, x, y, angles[0] if angles else None, described, names)
+
+
+def _feature(table: TextTable, name: str) -> Floats:
+    """A column of numbers, or for a column of words, one column for each word."""
+    if table.cells[name].str.match(r"\s*[-−+]?[.,]?\d").any():
+        return table.numbers(name, -_HUGE, _HUGE)
+    codes, words = pd.factorize(table.names(name))
+    if len(words) > MAX_FEATURES:
+        raise InputError(f"{table.path} has over {MAX_FEATURES} values of {name}: give numbers")
+    return np.asarray(codes[:, None] == np.arange(len(words)), float)

@@ -1,0 +1,38 @@
+"""Competitive learning, with and without the vigilance of adaptive resonance."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from natstat_core._checks import Floats, Ints, check_range
+
+
+def compete(
+    inputs: ArrayLike, nodes: int, reach: float = np.inf, passes: int = 3
+) -> tuple[Floats, Ints]:
+    """Show ``inputs[sample, dimension]`` in turn, and move the nearest node toward each.
+
+    A node is the running mean of the inputs that it has won in this pass, and of where it began.
+    With no ``reach``, the first inputs start the ``nodes``. With one, the network is vigilant: an
+    input further than that from every node starts a new one, while any is left.
+
+    Returns the nodes that won anything, and the winner of each input.
+
+    >>> compete([[0], [9], [1], [10]], nodes=4, reach=3)[1].tolist()
+    [0, 1, 0, 1]
+    """
+    check_range("nodes", nodes, 1, 1e6)
+    samples = np.asarray(inputs, float)
+    weights = samples[: nodes if reach == np.inf else 1].copy()
+    winners = np.zeros(len(samples), int)
+    for _ in range(passes):
+        wins = np.ones(len(weights))
+        for index, sample in enumerate(samples):
+            distances = np.linalg.norm(weights - sample, axis=1)
+            winner = int(distances.argmin())
+            if distances[winner] > reach and len(weights) < nodes:
+                weights, wins, winner = np.r_[weights, [sample]], np.r_[wins, 0], len(weights)
+            wins[winner] += 1
+            weights[winner] += (sample - weights[winner]) / wins[winner]
+            winners[index] = winner
+    used, winners = np.unique(winners, return_inverse=True)
+    return weights[used], winners

@@ -1,0 +1,103 @@
+"""Good continuation: of edge elements, by the contour statistics, and of dots, by their rows."""
+
+import numpy as np
+
+from natstat_core._checks import Floats, Ints
+from natstat_core._lanes import kernel
+from natstat_core.contours.geometry import join_polarity
+from natstat_core.contours.observer import OcclusionObserver
+from natstat_core.gradients import direction
+from natstat_core.grouping.layout import Layout
+
+_BEND, _UNEVENNESS = 0.3, 0.3  # of a smooth row at one dot: radians, and the log ratio of two steps
+_LONGEST_STEP = 1.7  # spacings
+_ALIGNMENT = 0.4  # radians
+
+
+def edge_continuation(
+    layout: Layout, first: Ints, second: Ints, observer: OcclusionObserver
+) -> Floats:
+    """Return the log likelihood ratio of one contour, averaged over the views from both ends.
+
+    A pair that is nearer or further than the rings gets the first or the last one.
+    """
+    assert layout.orientation is not None
+    offset = layout.points[second] - layout.points[first]
+    bearing = direction(np.array([offset.real, offset.imag]))
+    ring = np.searchsorted(observer.bins.distance_edges[1:-1], np.abs(offset), side="right")
+    has_polarity = len(first) and np.ptp(layout.orientation) > 180
+    ratios = join_polarity(observer.ratios) if has_polarity else observer.ratios_without_polarity
+    turned = layout.orientation % 360
+    table = np.nan_to_num(np.log(ratios))
+    return np.asarray(_both_ways(table, ring, bearing, turned[first], turned[second]))
+
+
+@kernel
+def _both_ways(table: Floats, ring: Ints, bearing: Floats, first: Floats, second: Floats) -> Floats:
+    (_, bins, turns), signal = table.shape, np.empty(len(ring))
+    for k in range(len(ring)):
+        a, b, c = first[k] * bins / 180, second[k] * bins / 180, bearing[k] * bins / 180
+        shift = 2.5 * bins + 0.5  # keeps it positive, and centres the first bin on −90°
+        forward = table[ring[k], int(c - a + shift) % bins, int(b - a + shift) % turns]
+        backward = table[ring[k], int(c - b + shift) % bins, int(a - b + shift) % turns]
+        signal[k] = (forward + backward) / 2
+    return signal
+
+
+def dot_continuation(layout: Layout, first: Ints, second: Ints) -> Floats:
+    """Return 1 for a link that runs along the rows through both dots, and −1 for one across them.
+
+    It is 0 between dots that lie on no row, or on two equally good ones.
+    """
+    rows = _rows(layout.points, layout.neighbours, layout.spacing)
+    offset = layout.points[second] - layout.points[first]
+    votes = []
+    for row in (rows[first], rows[second]):
+        turn = np.angle((offset * row.conj()) ** 2) / 2
+        votes.append(np.abs(row) * (2 * np.exp(-0.5 * (turn / _ALIGNMENT) ** 2) - 1))
+    return np.asarray(np.minimum(*votes))
+
+
+@kernel
+def _rows(points: np.ndarray, neighbours: Ints, spacing: Floats) -> np.ndarray:
+    """For each dot, the tangent of the smoothest row of five through it, times its certainty."""
+    count, width = neighbours.shape
+    onward, following = np.full((count, width), np.inf), np.zeros((count, width), np.intp)
+    for i in range(count):
+        for a, j in enumerate(neighbours[i]):
+            if abs(points[j] - points[i]) < _LONGEST_STEP * spacing[i]:
+                for b, k in enumerate(neighbours[j]):
+                    cost = _roughness(points[j] - points[i], points[k] - points[j])
+                    if cost < onward[i, a]:
+                        onward[i, a], following[i, a] = cost, b
+    rows = np.zeros(count, np.complex128)
+    fits, tangents = np.zeros(width), np.zeros(width, np.complex128)
+    for i in range(count):
+        for a, j in enumerate(neighbours[i]):
+            ahead = points[j] - points[i]
+            # A row may end here, and is then judged further along.
+            least, tangent = onward[i, a] + onward[j, following[i, a]] + 1, ahead
+            for b, k in enumerate(neighbours[i]):
+                if onward[i, a] + onward[i, b] < least:
+                    behind = points[i] - points[k]
+                    cost = onward[i, a] + onward[i, b] + _roughness(behind, ahead)
+                    if cost < least:
+                        least, tangent = cost, ahead + behind
+            fits[a], tangents[a] = np.exp(-least / 6), tangent / abs(tangent)
+        if width:
+            best, rival = fits.argmax(), 0.0
+            for a in range(width):
+                if abs((tangents[a] * tangents[best].conjugate()).imag) > 0.5:
+                    rival = max(rival, fits[a])
+            rows[i] = (fits[best] - rival) * tangents[best]
+    return rows
+
+
+@kernel
+def _roughness(step: complex, following: complex) -> float:
+    """Zero for equal steps. For small changes, the ratio's parts are the stretch and the turn."""
+    ratio = 2 * (following - step) * (following + step).conjugate()
+    size = (following + step).real ** 2 + (following + step).imag ** 2
+    if size == 0:
+        return np.inf
+    return (ratio.real / size / _UNEVENNESS) ** 2 + (ratio.imag / size / _BEND) ** 2

@@ -1,0 +1,153 @@
+// What both experiments share: the screens, the progress that the browser keeps, and the table.
+
+const PAUSE = 200; // ms of blank between trials, during which no answer counts
+
+const records = ({ columns, data }) => data.map((row) => Object.fromEntries(columns.map((name, k) => [name, row[k]])));
+
+function csvOf(rows) {
+  const cell = (value) =>
+    typeof value === "string" ? `"${value.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"` : (value ?? "");
+  const lines = [Object.keys(rows[0]), ...rows.map(Object.values)].map((row) => row.map(cell).join(","));
+  return `\ufeff${lines.join("\r\n")}\r\n`;
+}
+
+// A task has a `name`, `instructions`, `options`, and these functions:
+//   trial(stage, trial, options, answer) draws one, and returns its handler of keys;
+//   feedback(stage, trial, response, practising) returns words, or nothing;
+//   row(trial, response, options) and results(stage, rows, list).
+function runSession(el, tables, task) {
+  const root = el.appendChild(document.createElement("div"));
+  root.className = `natstat-view natstat-session natstat-${task.name}`;
+  root.tabIndex = -1;
+  const key = `natstat-${task.name}`;
+  const find = (selector) => root.querySelector(selector);
+  const on = (name, act) => find(`button[name=${name}]`).addEventListener("click", act);
+  let session = null;
+  let unsaved = false;
+  let onKey = () => {};
+
+  function load() {
+    try {
+      session = JSON.parse(localStorage.getItem(key));
+    } catch {
+      unsaved = true;
+    }
+  }
+
+  function save() {
+    try {
+      if (session) localStorage.setItem(key, JSON.stringify(session));
+      else localStorage.removeItem(key);
+    } catch {
+      unsaved = true;
+    }
+  }
+
+  function show(screen, markup) {
+    const focused = root.contains(document.activeElement);
+    onKey = () => {};
+    root.dataset.screen = screen;
+    root.innerHTML = markup + (unsaved ? "<p>This browser is not saving your progress: do not reload.</p>" : "");
+    if (focused) root.focus({ preventScroll: true });
+  }
+
+  const list = () => tables.versions[session.version][session.list];
+
+  function welcome() {
+    const select = (name, label, values) =>
+      `<label>${label} <select name="${name}">${values.map((value) => `<option>${value}</option>`).join("")}</select></label>`;
+    const lists = Object.values(tables.versions)[0].map((_, k) => k + 1);
+    show("welcome", `${task.instructions}<form class="switches">
+      <label>Name or code <input name="observer" required maxlength="40" pattern=".*\\S.*" autocomplete="off"></label>
+      ${select("version", "Version", Object.keys(tables.versions))}
+      ${lists.length > 1 ? select("list", "List of trials", lists) : ""}
+      ${Object.entries(task.options).map(([name, [label, values]]) => select(name, label, values)).join("")}
+      <button name="start">Start with some practice</button></form>`);
+    find("form").addEventListener("submit", (event) => {
+      event.preventDefault();
+      const { observer, version, list = 1, ...options } = Object.fromEntries(new FormData(event.target));
+      session = { observer: observer.trim(), version, list: list - 1, options, stamp: tables.stamp, practised: 0, rows: [] };
+      save();
+      next();
+    });
+  }
+
+  function next() {
+    const practice = records(tables.practice);
+    const practising = session.practised < practice.length;
+    const trials = practising ? practice : records(list().trials);
+    const index = practising ? session.practised : session.rows.length;
+    if (index === trials.length) return rest();
+    const trial = trials[index];
+    const part = practising ? "Practice" : trial.phase && trial.phase !== "all" ? `Phase: ${trial.phase}. Trial` : "Trial";
+    show("blank", `<p role="status">${part} ${index + 1} of ${trials.length}</p><div class="stage"></div>
+      <p class="feedback" aria-live="polite"></p><p><button type="button" name="pause">Pause</button></p>`);
+    on("pause", rest);
+    const stage = find(".stage");
+    let shownAt;
+    const keys = task.trial(stage, trial, session.options, (response) => {
+      if (root.dataset.screen !== "trial") return;
+      if (practising) session.practised++;
+      else {
+        const rt = Math.round(performance.now() - shownAt) / 1000;
+        session.rows.push({ observer: session.observer, ...task.row(trial, response, session.options), rt });
+      }
+      save();
+      const words = task.feedback(stage, trial, response, practising);
+      if (!words) return next();
+      root.dataset.screen = "feedback";
+      find(".feedback").textContent = `${words} `;
+      if (!practising) return void setTimeout(() => stage.isConnected && next(), 600);
+      const last = session.practised === practice.length;
+      find(".feedback").insertAdjacentHTML("beforeend", `<button type="button" name="go">${last ? "Begin the experiment" : "Go on"}</button>`);
+      onKey = () => {};
+      on("go", next);
+      find("[name=go]").focus({ preventScroll: true });
+    });
+    setTimeout(() => {
+      if (!stage.isConnected) return;
+      [root.dataset.screen, shownAt, onKey] = ["trial", performance.now(), keys];
+    }, PAUSE);
+  }
+
+  // Paused, finished, or left over from an earlier edition of the book.
+  function rest() {
+    const current = session.stamp === tables.stamp;
+    const finished = current && session.rows.length === list().trials.data.length;
+    show(finished ? "results" : "paused", `<p role="status"></p><div class="results"></div><div class="switches">
+      ${current && !finished ? '<button type="button" name="resume">Go on</button>' : ""}
+      <button type="button" name="download" ${session.rows.length ? "" : "disabled"}>Download the table</button>
+      <button type="button" name="erase">Erase and start again</button></div>`);
+    find("[role=status]").textContent =
+      `${session.observer} has answered ${finished ? "all " : ""}${session.rows.length} trials.` +
+      (current ? "" : " The book's trials have changed since, so this run cannot go on.");
+    if (finished) task.results(find(".results"), session.rows, list());
+    else if (current) on("resume", next);
+    on("download", () => {
+      const link = document.createElement("a");
+      link.href = URL.createObjectURL(new Blob([csvOf(session.rows)], { type: "text/csv" }));
+      link.download = `${task.name}-${session.observer.replace(/[^\p{L}\p{N}]+/gu, "_")}.csv`;
+      link.click();
+    });
+    on("erase", () => {
+      if (session.rows.length && !confirm("Erase these answers? Download them first if you want to keep them.")) return;
+      session = null;
+      save();
+      welcome();
+    });
+  }
+
+  function open() {
+    load();
+    (session ? rest : welcome)();
+  }
+
+  root.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !onKey(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
+  // Another tab has gone on with this run, and its answers must not be written over.
+  addEventListener("storage", (event) => event.key === key && open());
+  open();
+}

@@ -1,0 +1,104 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+from natstat_core import bayes, data, psychophysics
+from natstat_core.contours import simulation
+from natstat_core.psychophysics import collinearity
+
+NAMES = ["<script>alert(1)</script>", "=1+1", "$\\frac$"]
+
+
+@pytest.fixture(scope="module")
+def responses():
+    """Each observer is right on nine trials of ten, in every condition."""
+    session = simulation.balanced_session(data.occlusion_trials(), 10, rng=0)
+    cell = session.groupby(["diameter", "same_contour", session.same_polarity.isna()]).cumcount()
+    session["response"] = session.same_contour ^ (cell % 10 == 0)
+    return pd.concat(session.assign(observer=name) for name in NAMES)
+
+
+def figures(folder):
+    return re.findall(r'<figure [^>]*id="([^"]+)"', (folder / "report.html").read_text("utf-8"))
+
+
+def test_the_report_recovers_known_rates_and_keeps_names_as_text(natstat, tmp_path, responses):
+    responses.to_csv("a.csv", index=False)
+    natstat("analyze", "a.csv", "-o", "out")
+    summary = pd.read_csv("out/summary.csv")
+    assert len(summary) == 18 and set(summary.observer) == {NAMES[0], "'=1+1", NAMES[2]}
+    assert summary.hit_rate.tolist() == pytest.approx([0.9] * 18)
+    assert summary.false_alarm_rate.tolist() == pytest.approx([0.1] * 18)
+    assert summary.d_prime.tolist() == pytest.approx([2 * norm.ppf(0.9)] * 18)
+    assert summary.efficiency.tolist() == pytest.approx(summary.d_prime / summary.ideal_d_prime)
+    html = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert (
+        "<script" not in html
+        and "&lt;script&gt;" in html
+        and "http" not in html.split("base64")[0].replace("http-equiv", "")
+    )
+    assert figures(tmp_path / "out") == [f"geisler2009-{n}" for n in range(8, 13)]
+
+    # The same trials, in two files from a German spreadsheet and from PsychoPy.
+    words = responses.assign(
+        response=responses.response.map({True: "WAHR", False: "FALSCH"}), note="ok"
+    )
+    pd.concat([words[:500], words[:7].assign(response="")]).to_csv(
+        "b.csv", sep=";", decimal=",", encoding="utf-8-sig"
+    )
+    rest = pd.concat([pd.DataFrame({"observer": NAMES[:1]}), responses[500:]])
+    rest.rename(columns={"observer": "participant"}).to_csv("c.csv", index=False)
+    assert "1,080 occlusion trials by 3 observers, and 7 left out" in natstat(
+        "analyze", "b.csv", "c.csv", "b.csv", "-o", "two"
+    )
+    pd.testing.assert_frame_equal(pd.read_csv("two/summary.csv"), summary)
+
+    words.assign(phi="left").to_csv("b.csv")
+    assert "b.csv, row 2, column phi" in natstat("analyze", "b.csv", "-o", "out", fails=True)
+    assert "already an input" in natstat("analyze", "out/summary.csv", "-o", "out", fails=True)
+    assert (tmp_path / "out" / "report.html").read_text("utf-8") == html
+
+
+def test_the_smallest_tables_of_both_tasks_make_one_report(natstat, tmp_path, responses):
+    responses[responses.same_polarity.isna()][:1].to_csv("a.csv")
+    (tmp_path / "b.csv").write_text("observer,tilt,response\nAnn,10,200\nAnn,90,60\n")
+    natstat("analyze", "a.csv", "b.csv", "-o", "out")
+    summary = pd.read_csv("out/summary.csv").set_index("task")
+    assert summary.loc["tilt", ["mean_error", "mean_signed_error"]].tolist() == [20, 100]
+    assert {"geisler2009-9", "kim2018-2"} <= set(figures(tmp_path / "out"))
+    assert "kim2018-6" not in figures(tmp_path / "out")
+    (tmp_path / "b.csv").write_text("observer,tilt,answer\nAnn,10,200\n")
+    assert "no column named response" in natstat("analyze", "b.csv", "-o", "out", fails=True)
+
+
+def test_the_criterion_is_the_midpoint_of_the_deviates():
+    hits, false_alarms = norm.cdf([1.5, -0.5])
+    counts = 1e6 * np.array([[1 - false_alarms, false_alarms], [1 - hits, hits]])
+    assert psychophysics.criterion(counts) == pytest.approx(-0.5)
+
+
+def test_a_planted_collinearity_observer_is_recovered_and_the_bayesian_one_is_best():
+    rng = np.random.default_rng(0)
+    offsets = np.arange(0, 80, 4.0)
+    seen = offsets[:, None] + rng.normal(0, 12, (20, 4000))
+    yes = np.where(rng.random(seen.shape) < 0.02, rng.random(seen.shape) < 0.5, abs(seen) < 20).sum(
+        axis=1
+    )
+    assert collinearity.fit_observer(offsets, np.c_[4000 - yes, yes]) == pytest.approx(
+        [12, 20], rel=0.03
+    )
+    boundaries = np.arange(5, 40, 0.05)
+    merit = norm.cdf(boundaries / 12) - norm.cdf(boundaries / np.hypot(12, 30))
+    assert collinearity.bayesian_boundary(12, 30) == pytest.approx(
+        boundaries[merit.argmax()], abs=0.05
+    )
+
+
+def test_two_sets_are_resampled_apart():
+    rng = np.random.default_rng(0)
+    first, second = (np.c_[rng.normal(0, 1, n), np.ones(n)] for n in (200, 400))
+    found = bayes.compare(lambda a, b: a[0] / a[1] - b[0] / b[1], first, second, rng=0)
+    assert (found.high - found.low) / 3.92 == pytest.approx(np.sqrt(1 / 200 + 1 / 400), rel=0.15)
