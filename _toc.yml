@@ -33,6 +33,11 @@ parts:
       - file: notebooks/tilt_yourself
       - file: notebooks/real_people
       - file: notebooks/own_data
+  - caption: Beyond the papers
+    chapters:
+      - file: notebooks/beyond_contours
+      - file: notebooks/beyond_tilt
+      - file: notebooks/beyond_motion
   - caption: Manual
     chapters:
       - file: book/manual/building

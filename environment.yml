@@ -32,4 +32,5 @@ dependencies:
   - pip:
       # With papermill, Jupyter Book, its pinned themes and MathJax, as pyproject.toml has them.
       - -e .
+      - distributed
       - pycircstat2

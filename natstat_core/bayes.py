@@ -133,6 +133,14 @@ def bootstrap(
     return _estimate([statistic(*sums) for sums in resample])
 
 
+def mean(
+    values: ArrayLike, n_resamples: int = 1000, rng: np.random.Generator | int | None = None
+) -> Estimate:
+    """Return the mean over the first axis, with an interval from resampling it."""
+    rows = np.asarray(values, float)
+    return bootstrap(np.divide, rows, np.ones_like(rows), n_resamples=n_resamples, rng=rng)
+
+
 def compare(
     statistic: Statistic,
     *samples: NDArray[Any],

@@ -7,6 +7,7 @@ from scipy.stats import norm
 
 from natstat_core import bayes, data, psychophysics
 from natstat_core.contours import simulation
+from natstat_core.data.responses import join_responses
 from natstat_core.psychophysics import collinearity
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "$\\frac$"]
@@ -102,3 +103,14 @@ def test_two_sets_are_resampled_apart():
     first, second = (np.c_[rng.normal(0, 1, n), np.ones(n)] for n in (200, 400))
     found = bayes.compare(lambda a, b: a[0] / a[1] - b[0] / b[1], first, second, rng=0)
     assert (found.high - found.low) / 3.92 == pytest.approx(np.sqrt(1 / 200 + 1 / 400), rel=0.15)
+
+
+def test_a_run_that_was_downloaded_twice_counts_once(tmp_path, responses):
+    run = responses[:8].assign(run="run 1x", trial=range(8))
+    files = [tmp_path / name for name in ("early.csv", "late.csv", "joined.csv")]
+    for file, rows in zip(files, (run[:5], run), strict=False):
+        rows.to_csv(file, index=False, encoding="utf-8-sig", quoting=1)
+    files[2].write_bytes(files[0].read_bytes() + files[1].read_bytes())
+    early, late, joined = map(data.read_occlusion_responses, files)
+    for table in (joined, join_responses([early, late])):
+        assert len(table) == 8 and table.attrs["repeated"] == 5

@@ -57,6 +57,12 @@ def test_textbook_displays_that_training_never_saw(network):
         grouping.rand_index(network.group(column, row, features=255 * (column > 2)), column > 2)
         == 1
     )
+    for grey in (row % 2, 0.3 + 0.4 * (row % 2)):
+        assert grouping.rand_index(network.group(column, row, features=grey), row) == 1
+    assert network.group([0, 5000], [0, 0], [0, 0]).tolist() == [0, 1]
+    hidden = contours.field_path(15).draw(rng=0)
+    found = network.group(hidden.x, hidden.y, hidden.direction % 180)
+    assert np.bincount(found[:12]).max() >= 6 and np.bincount(found).max() < len(found) / 4
     along = np.arange(-10, 10) + 0.5
     crossed = network.group(np.r_[along, along], np.r_[along, -along])
     assert grouping.rand_index(crossed, np.arange(40) < 20) == 1
@@ -80,7 +86,7 @@ def test_closure_and_symmetry_are_found_only_where_they_are(network):
 
 def test_continuation_of_edges_is_the_contour_likelihood_ratio(network):
     rng = np.random.default_rng(0)
-    links = network.links(*rng.uniform(0, 300, (3, 400)))
+    links = network.links(*rng.uniform(0, [[60], [60], [360]], (3, 400)))
     places = links.layout.points
     edges = contours.Edges(places.real, -places.imag, links.layout.orientation)
     views = [
@@ -91,7 +97,8 @@ def test_continuation_of_edges_is_the_contour_likelihood_ratio(network):
         network.observer.likelihood_ratio(v.distance, v.phi, v.theta, v.same_polarity)
         for v in views
     ]
-    assert (np.abs(np.log(ratios).mean(axis=0) - links.signals[:, 2]) < 1e-9).mean() > 0.98
+    in_rings = views[0].distance >= 3
+    assert np.log(ratios).mean(axis=0)[in_rings] == pytest.approx(links.signals[in_rings, 2])
 
 
 def test_a_figure_is_shorter_than_a_scatter_wherever_it_lies():

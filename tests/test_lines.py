@@ -69,3 +69,10 @@ def test_the_command_writes_the_sides_of_a_square(natstat):
     assert "vigilance is 2" in natstat(
         "lines", "a.png", "-o", "a.csv", "--vigilance", "2", fails=True
     )
+
+
+@pytest.mark.parametrize("period", [8, 32])
+def test_every_edge_of_a_grating_is_a_line(period):
+    wave = np.sin(2 * np.pi * (np.arange(256) + 0.3) / period) * np.ones((100, 1))
+    for grating in (wave, np.sign(wave)):
+        assert abs(len(grouping.find_lines(grating)) - 512 // period) <= 1

@@ -6,6 +6,7 @@ from . import (
 )
 from .edges import EdgeSettings as EdgeSettings, extract_edges as extract_edges
 from .elements import Edges as Edges
+from .extended import ExtendedObserver as ExtendedObserver
 from .geometry import (
     PairBins as PairBins,
     PairGeometry as PairGeometry,

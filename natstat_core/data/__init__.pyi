@@ -1,5 +1,6 @@
 from . import published as published
 from .contour_tables import (
+    extended_observer as extended_observer,
     occlusion_observer as occlusion_observer,
     occlusion_trials as occlusion_trials,
     pair_bins as pair_bins,
@@ -31,4 +32,9 @@ from .scenes import (
     write_scene as write_scene,
 )
 from .tables import Table as Table, measured_table as measured_table, read_table as read_table
-from .tilt_tables import tilt_observer as tilt_observer, tilt_samples as tilt_samples
+from .tilt_tables import (
+    pooled as pooled,
+    surface_observer as surface_observer,
+    tilt_observer as tilt_observer,
+    tilt_samples as tilt_samples,
+)

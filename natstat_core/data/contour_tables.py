@@ -3,6 +3,9 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 from natstat_core.contours.geometry import PairBins
 from natstat_core.contours.observer import OcclusionObserver
@@ -10,6 +13,8 @@ from natstat_core.data.tables import Table, measured_table, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from natstat_core.contours.extended import ExtendedObserver
 
 PAIR_COUNTS = "pair counts"
 LABELLED_PAIRS = "labelled pair counts"
@@ -34,17 +39,38 @@ def occlusion_observer(source: PathLike | Table | None = None) -> OcclusionObser
     return OcclusionObserver.fit(table["same"], table["different"], pair_bins(table))
 
 
-def occlusion_trials(source: str | Table = "bsds-test") -> "pd.DataFrame":
+def occlusion_trials(
+    source: str | Table = "bsds-test", surroundings: bool = False
+) -> "pd.DataFrame":
     """Return a table's trials, or the shipped ones: ``bsds-test``, ``bsds-train`` or ``cfgd``.
 
-    The columns are ``image, diameter, phi, theta, same_polarity, same_contour, direction``.
+    The columns are ``image, diameter, phi, theta, same_polarity, same_contour, direction``, and
+    with ``surroundings`` the measurements of the further cues.
     """
     import pandas as pd
 
+    from natstat_core.contours.surroundings import MEASUREMENTS
+
     table = source if isinstance(source, Table) else measured_table(f"trials-{source}")
-    trials = pd.DataFrame(table.arrays)
+    trials = pd.DataFrame({k: v for k, v in table.arrays.items() if k not in MEASUREMENTS})
+    if surroundings:
+        if not table.arrays.keys() >= set(MEASUREMENTS):
+            raise InputError(
+                f"the trials of {table.data} lack the further cues: run natstat measure"
+            )
+        trials[MEASUREMENTS] = np.column_stack([table[name] for name in MEASUREMENTS]).astype(float)
     trials["image"] = pd.Categorical.from_codes(table["image"], pd.Index(table.images))
     return trials.astype(dict.fromkeys(["phi", "theta", "direction"], float))
+
+
+@cache
+def extended_observer() -> "ExtendedObserver":
+    """Return the observer with all the further cues, fitted to the trials of BSDS ``train``."""
+    from natstat_core.contours.extended import ExtendedObserver
+
+    return ExtendedObserver.fit(
+        occlusion_trials("bsds-train", surroundings=True), occlusion_observer()
+    )
 
 
 @cache

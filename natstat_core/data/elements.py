@@ -51,7 +51,7 @@ def read_elements(path: PathLike, features: Sequence[str] = ()) -> Elements:
 
 def _feature(table: TextTable, name: str) -> Floats:
     """A column of numbers, or for a column of words, one column for each word."""
-    if table.cells[name].str.match(r"\s*[-−+]?[.,]?\d").any():
+    if table.cells[name].str.fullmatch(r"\s*[-−+]?[.,]?\d[\d.,eE+-]*\s*").any():
         return table.numbers(name, -_HUGE, _HUGE)
     codes, words = pd.factorize(table.names(name))
     if len(words) > MAX_FEATURES:

@@ -74,8 +74,10 @@ def join_responses(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
         ]
         phases = list(dict.fromkeys(name for order in orders for name in order))
         joined["phase"] = pd.Categorical(joined["phase"].astype(object).fillna("all"), phases)
-    joined.attrs["unanswered"] = sum(table.attrs["unanswered"] for table in tables)
-    return joined
+    unanswered, repeated = (
+        sum(t.attrs[name] for t in tables) for name in ("unanswered", "repeated")
+    )
+    return _once(joined, unanswered, repeated)
 
 
 def _trial_rows(path: PathLike, required: Sequence[str]) -> TextTable:
@@ -95,8 +97,20 @@ def _answered(trials: pd.DataFrame, path: PathLike) -> pd.DataFrame:
     answered = trials[trials["response"].notna()].reset_index(drop=True)
     if answered.empty:
         raise InputError(f"{path} has no answered trial: fill in the column response")
-    answered.attrs["unanswered"] = len(trials) - len(answered)
-    return answered
+    return _once(answered, len(trials) - len(answered), 0)
+
+
+def _once(trials: pd.DataFrame, unanswered: int, repeated: int) -> pd.DataFrame:
+    """A run in the book may be downloaded at a pause and again later. Its trials count once."""
+    kept = trials
+    if {"run", "trial"} <= set(trials) and (
+        ours := trials["run"].str.startswith("run ", na=False)
+    ).any():
+        kept = trials[
+            ~(ours & trials.duplicated(["observer", "run", "trial", "response"]))
+        ].reset_index(drop=True)
+    kept.attrs = {"unanswered": unanswered, "repeated": repeated + len(trials) - len(kept)}
+    return kept
 
 
 def _phases(table: TextTable) -> "pd.Categorical[Any]":

@@ -79,7 +79,7 @@ def example_scene() -> Scene:
 
 def _folder_scene(folder: Path) -> Scene:
     left, right = (read_image(_needed(folder / name)) for name in ("im0.png", "im1.png"))
-    camera = _read_calibration(_needed(folder / "calib.txt"), left.shape)
+    camera = read_calibration(_needed(folder / "calib.txt"), left.shape)
     truth = folder / "disp0.pfm" if (folder / "disp0.pfm").exists() else folder / "disp0GT.pfm"
     maps: dict[str, np.ndarray] = {"im1.png": right, truth.name: _read_pfm(_needed(truth))}
     if (folder / "mask0nocc.png").exists():
@@ -129,7 +129,8 @@ def _needed(file: Path) -> Path:
     return file
 
 
-def _read_calibration(file: Path, shape: tuple[int, ...]) -> Camera:
+def read_calibration(file: Path, shape: tuple[int, ...]) -> Camera:
+    """Read a ``calib.txt`` for pictures of this shape."""
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         lines = re.findall(r"^\s*(\w+)\s*=(.*)$", stream.read(100_000), re.MULTILINE)
     entries = {name.lower(): re.sub(r"[][;,]", " ", text).split() for name, text in lines}

@@ -20,8 +20,8 @@ _LINES_ABOVE_HEADER = 50
 _DELIMITERS = ",;\t|"
 _UNKNOWN = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "-"})
 # With the words that spreadsheets use in German, French, Spanish, Italian, Portuguese and Dutch.
-_YES = "yes y true t same wahr vrai verdadero vero verdadeiro waar"
-_NO = "no n false f different opposite falsch faux falso onwaar"
+_YES = "yes y true t same s wahr vrai verdadero vero verdadeiro waar"
+_NO = "no n false f different d opposite falsch faux falso onwaar"
 _FLAGS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
 
 
@@ -160,8 +160,9 @@ def _find_header(
 def _read_rows(
     stream: TextIO, delimiter: str, width: int, header_row: int, path: PathLike
 ) -> pd.DataFrame:
+    text = stream.read().replace("\ufeff", "")  # where files were joined end to end
     # A made-up first row sets the width, with a spare column for a trailing delimiter.
-    body = io.BytesIO(f"{delimiter * width}x\n{stream.read()}".encode())
+    body = io.BytesIO(f"{delimiter * width}x\n{text}".encode())
     cure = "check its quotes, and that no decimal comma splits a number"
     try:
         rows = pd.read_csv(

@@ -8,13 +8,16 @@ import numpy as np
 from natstat_core._files import PathLike
 from natstat_core.bayes import Shrinkage
 from natstat_core.data.tables import Table, measured_table, read_table
-from natstat_core.tilt.observer import TiltObserver
+from natstat_core.tilt.observer import TiltEstimate, TiltObserver
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from natstat_core.tilt.surface import SurfaceObserver
+
 TILT_CUBE = "tilt cube"
 TILT_SAMPLES = "tilt samples"
+SURFACE_CURVES = "surface curves"
 TILT_SCALES = "tilt tallies by scale"
 
 
@@ -29,6 +32,32 @@ def tilt_observer(source: PathLike | Table | None = None) -> TiltObserver:
     table = source if isinstance(source, Table) else read_table(source, TILT_CUBE)
     smoothing = Shrinkage(float(table["blur"]), float(table["prior"]))
     return TiltObserver(table["sums"].astype(np.float32), smoothing, table.parameters["cue_sigma"])
+
+
+def surface_observer(source: Table | None = None) -> "SurfaceObserver":
+    """Return the observer of signed tilt and slant, fitted on all scenes but Motorcycle."""
+    from natstat_core.additive import Curves
+    from natstat_core.tilt.surface import SurfaceObserver
+
+    table, names = (
+        source or measured_table("surface-curves"),
+        ("unsigned", "signed", "slant", "error"),
+    )
+    return SurfaceObserver(
+        *(Curves(table[f"{name}_knots"], table[f"{name}_values"]) for name in names)
+    )
+
+
+def pooled(local: TiltEstimate) -> TiltEstimate:
+    """Pool estimates by reliability and the scenes' correlation of tilt, at their best radius."""
+    from natstat_core.tilt import analysis, pooling
+
+    table = measured_table("tilt-pooling")
+    radii = table["radii"]
+    errors = analysis.mean_error(table["tallies"].sum(axis=0)[len(radii) : 2 * len(radii)])
+    return pooling.pool(
+        local, float(radii[errors.argmin()]), np.divide(*table["agreements"].sum(axis=0))
+    )
 
 
 def tilt_samples(source: Table | None = None) -> "pd.DataFrame":

@@ -11,6 +11,7 @@ from natstat_core.grouping.layout import Layout
 
 _BEND, _UNEVENNESS = 0.3, 0.3  # of a smooth row at one dot: radians, and the log ratio of two steps
 _LONGEST_STEP = 1.7  # spacings
+_SPARSE_SHARE, _NO_CHANCE = 0.75, -20.0
 _ALIGNMENT = 0.4  # radians
 
 
@@ -19,7 +20,8 @@ def edge_continuation(
 ) -> Floats:
     """Return the log likelihood ratio of one contour, averaged over the views from both ends.
 
-    A pair that is nearer or further than the rings gets the first or the last one.
+    A pair that is nearer than the rings gets the first, and one beyond them no chance. Where the
+    elements are sparse, as Gabor patches are, the prior odds at their spacing count too.
     """
     assert layout.orientation is not None
     offset = layout.points[second] - layout.points[first]
@@ -29,7 +31,11 @@ def edge_continuation(
     ratios = join_polarity(observer.ratios) if has_polarity else observer.ratios_without_polarity
     turned = layout.orientation % 360
     table = np.nan_to_num(np.log(ratios))
-    return np.asarray(_both_ways(table, ring, bearing, turned[first], turned[second]))
+    signal = _both_ways(table, ring, bearing, turned[first], turned[second])
+    odds = np.nan_to_num(np.log(observer.prior_ratios / observer.prior_ratios[0]))
+    sparseness = odds[np.searchsorted(observer.bins.distance_edges[1:-1], layout.spacing)]
+    signal -= _SPARSE_SHARE * np.minimum(sparseness[first], sparseness[second])
+    return np.where(np.abs(offset) < observer.bins.distance_edges[-1], signal, _NO_CHANCE)
 
 
 @kernel

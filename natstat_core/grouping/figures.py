@@ -115,6 +115,7 @@ def _rings(points: np.ndarray, members: Ints, starts: Ints, ends: np.ndarray, ne
             lengths[k] += abs(b - a)
             swept[2 * k] += (a.conjugate() * b).imag
         swept[2 * k + 1] = -swept[2 * k]
+    bulges = np.abs(swept[::2] + (ends[1::2].conjugate() * ends[::2]).imag)
     best, partner = np.zeros(count), np.full(2 * count, -1)
     entered, tried = np.zeros(_MAX_PIECES, np.intp), np.zeros(_MAX_PIECES, np.intp)
     area, drawn, gaps = np.zeros(_MAX_PIECES), np.zeros(_MAX_PIECES), np.zeros(_MAX_PIECES)
@@ -134,7 +135,9 @@ def _rings(points: np.ndarray, members: Ints, starts: Ints, ends: np.ndarray, ne
                 score = (
                     _ramp(covered, 0.6, 0.75) * _ramp(compact, 0.55, 0.75) * (0.9 + compact / 10)
                 )
-                if score > best[k]:
+                # Two straight rows side by side close nothing.
+                bulge = bulges[k] + depth * bulges[entered[depth] // 2]
+                if score > best[k] and (depth > 1 or bulge > 0.2 * abs(total)):
                     best[k], partner[2 * k] = score, left
                     partner[2 * k + 1] = entered[1] if depth else end
             elif depth + 1 < _MAX_PIECES:

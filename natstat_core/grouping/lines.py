@@ -62,10 +62,17 @@ def support_regions(image: ArrayLike, vigilance: float = 0.2) -> LineSupport:
     A node's region is the pixels that it won, with the strong ones on either side of them.
     """
     check_range("vigilance", vigilance, 0.01, 0.99)
-    slopes = gradient(stretched_grey(image), _SIGMA)
+    grey = stretched_grey(image)
+    slopes = gradient(grey, _SIGMA)
     sample = np.nan_to_num(np.hypot(*slopes[:, ::5, ::5]))
     # The weakest quarter of gradients is taken for noise, whose size follows Rayleigh's law.
-    threshold = max(_NOISE_MULTIPLE * np.percentile(sample, 25) / 0.76, _FAINTEST)
+    weak, strong = np.percentile(sample, [25, 99])
+    noise = weak / 0.76
+    if _NOISE_MULTIPLE * noise > strong / 2 and min(grey.shape) > 2:
+        # Edges are everywhere, as in a grating, or nowhere. What is left after second differences
+        # along both axes tells which: for white noise its median is 20 times the gradient's size.
+        noise = min(noise, np.median(np.abs(np.diff(np.diff(grey, 2, axis=0), 2, axis=1))) / 20)
+    threshold = max(_NOISE_MULTIPLE * noise, _FAINTEST)
     regions, segments = _resonate(slopes, threshold, -2 * np.log(vigilance))
     return LineSupport(regions, segments)
 

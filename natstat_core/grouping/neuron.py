@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import special
 
+from natstat_core import additive
 from natstat_core._checks import Floats
 from natstat_core._errors import unknown_name
 
@@ -56,18 +57,5 @@ class Neuron:
         This is the delta rule, run to convergence: each weight moves with its signal times the
         output's error. ``decay`` keeps the weights finite, and ``excitatory`` keeps them positive.
         """
-        wanted = np.asarray(targets, float)
-        inputs = np.column_stack([np.asarray(signals, float), np.ones(len(wanted))])
-        share = np.broadcast_to(importance, wanted.shape).astype(float)
-        share /= share.sum()
-
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            activity = inputs @ weights
-            surprise = share @ (np.logaddexp(0, activity) - wanted * activity)
-            slope = (share * (special.expit(activity) - wanted)) @ inputs
-            return surprise + decay / 2 * weights @ weights, slope + decay * weights
-
-        bounds = [(0 if excitatory else None, None)] * (inputs.shape[1] - 1) + [(None, None)]
-        start = np.zeros(inputs.shape[1])
-        best = optimize.minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-11)
-        return cls(best.x[:-1], float(best.x[-1]))
+        found = additive.logistic(signals, targets, importance, decay, excitatory)
+        return cls(found[:-1], float(found[-1]))

@@ -4,6 +4,7 @@ from .maps import (
     MotionMaps as MotionMaps,
     direction_maps as direction_maps,
 )
+from .mended import MENDED as MENDED, detect_mended as detect_mended
 from .model import (
     Response as Response,
     channel as channel,

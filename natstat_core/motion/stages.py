@@ -46,6 +46,9 @@ class Parameters:
         1 leaves out the squaring, as the paper's text does if read literally.
     causal
         Use only the past: a gamma envelope in time, in place of a Gaussian.
+    flicker
+        The gain of a second input to the phase-insensitive stage: the size of U's change since the
+        last frame. The paper's model has none.
     """
 
     centre: float = 1.5
@@ -59,6 +62,7 @@ class Parameters:
     spread: float = 10.0
     exponent: float = 2.0
     causal: bool = False
+    flicker: float = 0.0
 
     def __post_init__(self) -> None:
         for name in ("centre", "surround", "pooling", "spread"):
@@ -67,6 +71,7 @@ class Parameters:
             check_range(name, getattr(self, name), 1, 32)
         check_range("offset", self.offset, 0, 20)
         check_range("inhibition", self.inhibition, 0, 1000)
+        check_range("flicker", self.flicker, 0, 100)
         check_range("exponent", self.exponent, 1, 4)
 
     @property
@@ -92,7 +97,7 @@ class Parameters:
     def context(self) -> tuple[int, int]:
         """How many frames before and after its own a response depends on."""
         lags, _ = self.envelope
-        return int(lags[-1]), int(-lags[0])
+        return int(lags[-1]) + bool(self.flicker), int(-lags[0])
 
 
 def unoriented(movie: Floats, parameters: Parameters) -> tuple[Floats, Floats]:
@@ -141,6 +146,10 @@ class OrientedStages:
         )
         self._grid = (fft.next_fast_len(len(on)), rows, columns)
         self._on, self._off = self._spectrum(on), self._spectrum(off)
+        self._changes = []
+        if parameters.flicker:
+            change = np.abs(np.diff(on - off, axis=0, prepend=on[:1] - off[:1]))
+            self._changes.append(self._spectrum(np.float32(parameters.flicker) * change))
 
     def along(self, direction: float, speed: float, centred: bool = False) -> Opponents:
         """Return the signals for one axis, in degrees, and one speed, in pixels a frame.
@@ -160,9 +169,10 @@ class OrientedStages:
             < 0.499 / self._step
         )
         shift = np.exp(-2j * np.pi * across * p.offset).astype(np.complex64)
-        local_mean = np.exp(-2 * (np.pi * p.pooling * np.abs(frequency)) ** 2) * centred
-        inputs = [(self._on + self._off) * (1 - local_mean).astype(np.float32)]
+        local_mean = np.exp(-2 * (np.pi * p.pooling * np.abs(frequency)) ** 2)
+        inputs = [(self._on + self._off) * (1 - local_mean * centred).astype(np.float32)]
         inputs += [s * self._off + s.conj() * self._on for s in (shift, shift.conj())]
+        inputs += [change * (1 - local_mean).astype(np.float32) for change in self._changes]
 
         lags, weights = p.envelope
         travel = (speed * p.delays).astype(np.float32)[:, None, None]
@@ -172,13 +182,13 @@ class OrientedStages:
             np.cos(angle) + 1j * np.sin(angle)
         )
         kernels = fft.fft(taps, axis=0), fft.fft(taps.conj(), axis=0)
-        # [direction, pooled or a phase]
+        # [direction, input]: ON + OFF, the two phases, and any change
         drive = np.array([[self._drive(kernel * x) for x in inputs] for kernel in kernels])
 
-        energy = blur(drive[:, 0], p.pooling / self._step)
+        energy = blur(drive[:, ::3].sum(axis=1), p.pooling / self._step)
         insensitive = _beyond_rounding(energy - energy[::-1], energy)
         hold = np.float32(p.inhibition) * blur(insensitive[::-1], p.spread / self._step)
-        a = drive[:, 1:]
+        a = drive[:, 1:3]
         sensitive = _beyond_rounding(a - a[::-1] - a[:, ::-1] - hold[:, None], a)
         return Opponents(insensitive, sensitive)
 

@@ -43,6 +43,8 @@ def write_report(paths: Sequence[Path], folder: Path, observer_file: Path | None
             f"{counted(len(responses), f'{task} trial')} by "
             f"{counted(responses['observer'].nunique(), 'observer')}, and "
             f"{responses.attrs['unanswered']:,} left out as unanswered"
+            + f", and {responses.attrs['repeated']:,} as downloaded twice"
+            * bool(responses.attrs["repeated"])
         )
         body += f"<h2>The {task} task</h2><p>{lines[-1]}.</p>{html}"
     read = [

@@ -73,3 +73,33 @@ def write_occlusion_observer(
         reach = observer.bins.distance_edges[empty[0]]
         summary += f"\nNo contour spans {reach:g} px, so the observer has no answer there."
     return summary
+
+
+def write_judgements(image: Path, pairs: Path, output: Path) -> str:
+    """Do ``natstat judge``."""
+    from natstat_core.data.text_tables import read_text_table, write_csv
+
+    check_outputs([image, pairs], output, None)
+    pixels = data.read_image(image, colour=True)
+    limits = {
+        "x": (-0.5, pixels.shape[1] - 0.5),
+        "y": (-0.5, pixels.shape[0] - 0.5),
+        "direction": (-360, 360),
+    }
+    table = read_text_table(pairs, [f"{name}{end}" for end in "01" for name in limits])
+    numbers = {
+        f"{n}{end}": table.numbers(f"{n}{end}", low, high)
+        for end in "01"
+        for n, (low, high) in limits.items()
+    }
+    first, second = (contours.Edges(*(numbers[f"{name}{end}"] for name in limits)) for end in "01")
+    found = data.extended_observer().judge(pixels, first, second)[
+        ["likelihood_ratio", "extended_ratio"]
+    ]
+    write_csv(
+        table.cells.assign(**numbers, **{name: found[name].to_numpy() for name in found.columns}),
+        output,
+    )
+    same, unknown = (found["extended_ratio"] > 1).sum(), found["extended_ratio"].isna().sum()
+    beyond = f", and {unknown:,} too near or far to judge" if unknown else ""
+    return f"{counted(len(found), 'pair')}: {same:,} likelier on one contour{beyond}: {output}"

@@ -16,6 +16,7 @@ STUDIES = {
     "contours": ("kodakdb", "bsds500", "cfgd"),
     "tilt": ("eth3d", "middlebury"),
     "grouping": ("bsds500", "cfgd"),
+    "beyond": ("eth3d", "middlebury"),
     "people": ("collinearity",),
 }
 """The data sets that each study's tables are measured from."""
@@ -32,10 +33,12 @@ def measure(
 ) -> dict[str, Table]:
     """Measure the tables, by name, of every study or ``only`` some, from the data sets."""
     from natstat_core.data.contour_tables import occlusion_observer
+    from natstat_core.pipelines.measure_beyond import measure_depth_contours, measure_surfaces
     from natstat_core.pipelines.measure_contours import bsds_images, cfgd_images, measure_contours
     from natstat_core.pipelines.measure_grouping import measure_grouping
     from natstat_core.pipelines.measure_people import measure_collinearity
     from natstat_core.pipelines.measure_tilt import measure_tilt, stereo_scenes
+    from natstat_core.pipelines.tilt_counts import survey_scenes
 
     contours, tilt = _settings(parameters or {})
     for study in (studies := only or list(STUDIES)):
@@ -44,8 +47,13 @@ def measure(
         for name in STUDIES[study]:
             dataset_folder(data_dir, name)  # refuses before any work
     tables = measure_contours(data_dir, contours) if "contours" in studies else {}
+    if {"tilt", "beyond"} & set(studies):
+        scenes = stereo_scenes(data_dir)
+        survey = survey_scenes(scenes, tilt, max_folds=len(scenes), in_full=True)
     if "tilt" in studies:
-        tables |= measure_tilt(stereo_scenes(data_dir), tilt)
+        tables |= measure_tilt(scenes, survey)
+    if "beyond" in studies:
+        tables |= measure_surfaces(scenes, survey) | measure_depth_contours(scenes, contours)
     if "people" in studies:
         tables |= measure_collinearity(data_dir)
     if "grouping" in studies:

@@ -13,10 +13,11 @@ from natstat_core.contours.elements import Edges
 from natstat_core.contours.labels import cut_outline, label_edges
 from natstat_core.contours.outlines import outline_regions
 from natstat_core.contours.settings import ContourSettings
+from natstat_core.contours.surroundings import MEASUREMENTS, measure_surroundings
 from natstat_core.contours.trials import draw_trials
 from natstat_core.data.contour_tables import OCCLUSION_TRIALS
 from natstat_core.data.datasets import dataset_folder
-from natstat_core.data.images import find_images, list_files
+from natstat_core.data.images import find_images, list_files, read_image
 from natstat_core.data.labelled import LabelledImage, read_segmentations
 from natstat_core.data.tables import Table
 from natstat_core.pipelines import contour_counts
@@ -60,7 +61,7 @@ def _measure_train(items: Sequence[LabelledImage], settings: ContourSettings) ->
         variants = _corner_rules(item, people[0], settings)
         return (
             contour_counts.labelled_counts(people, settings),
-            draw_trials(people, _TRAIN_PAIRS, rng=_rng(item)),
+            _with_surroundings(draw_trials(people, _TRAIN_PAIRS, rng=_rng(item)), item, people[0]),
             np.array([contour_counts.labelled_counts([edges], settings) for edges in variants]),
         )
 
@@ -72,7 +73,7 @@ def _measure_train(items: Sequence[LabelledImage], settings: ContourSettings) ->
     rules.arrays["coherence"] = np.array(COHERENCES)
     return {
         "labelled-bsds": contour_counts.labelled_table(folds, items, settings, data),
-        "trials-bsds-train": _trial_table(trials, items, settings, data),
+        "trials-bsds-train": trial_table(trials, _names(items), settings, data),
         "labelled-corner-rules": replace(rules, kind=f"{rules.kind} by corner rule"),
     }
 
@@ -86,27 +87,31 @@ def _measure_test(items: Sequence[LabelledImage], settings: ContourSettings) -> 
                 COHERENCES, _corner_rules(item, people[0], settings), strict=True
             )
         ]
-        return draw_trials(people, _TEST_PAIRS, rng=rng), pd.concat(by_rule)
+        return _with_surroundings(
+            draw_trials(people, _TEST_PAIRS, rng=rng), item, people[0]
+        ), pd.concat(by_rule)
 
     data = "BSDS500 test"
     trials, by_rule = zip(*map_with_progress(one, items, data), strict=True)
     return {
-        "trials-bsds-test": _trial_table(trials, items, settings, data),
-        "trials-corner-rules": _trial_table(by_rule, items, settings, f"{data}, one person"),
+        "trials-bsds-test": trial_table(trials, _names(items), settings, data),
+        "trials-corner-rules": trial_table(by_rule, _names(items), settings, f"{data}, one person"),
     }
 
 
 def _measure_cfgd(items: Sequence[LabelledImage], settings: ContourSettings) -> dict[str, Table]:
     def one(item: LabelledImage) -> tuple[Ints, pd.DataFrame]:
         people = item.labellings(settings)
-        trials = draw_trials(people, _CFGD_PAIRS, rng=_rng(item))
+        trials = _with_surroundings(
+            draw_trials(people, _CFGD_PAIRS, rng=_rng(item)), item, people[0]
+        )
         return contour_counts.labelled_counts(people, settings), trials
 
     counts, trials = zip(*map_with_progress(one, items, "CFGD"), strict=True)
     folds = contour_counts.sum_into_folds(counts, contour_counts.MAX_FOLDS // 2)
     return {
         "labelled-cfgd": contour_counts.labelled_table(folds, items, settings, "CFGD"),
-        "trials-cfgd": _trial_table(trials, items, settings, "CFGD"),
+        "trials-cfgd": trial_table(trials, _names(items), settings, "CFGD"),
     }
 
 
@@ -117,17 +122,30 @@ def _corner_rules(item: LabelledImage, edges: Edges, settings: ContourSettings) 
     return [label_edges(edges, cut_outline(outline, rule), rule) for rule in rules]
 
 
-def _trial_table(
+def trial_table(
     by_image: Sequence[pd.DataFrame],
-    items: Sequence[LabelledImage],
+    names: list[str],
     settings: ContourSettings,
     data: str,
 ) -> Table:
+    """Store each image's trials."""
     trials = pd.concat(by_image).drop(columns=["reference", "partner"]).astype(_STORED_AS)
-    image = np.repeat(np.arange(len(items), dtype=np.int32), [len(rows) for rows in by_image])
+    image = np.repeat(np.arange(len(names), dtype=np.int32), [len(rows) for rows in by_image])
     arrays = {"image": image, **{name: trials[name].to_numpy() for name in trials.columns}}
-    names = [item.image.name for item in items]
     return Table(OCCLUSION_TRIALS, arrays, data, names, settings.parameters())
+
+
+def _with_surroundings(trials: pd.DataFrame, item: LabelledImage, edges: Edges) -> pd.DataFrame:
+    """Add the further cues, to a sixteenth, which compresses well."""
+    ends = (edges[trials[name].to_numpy()] for name in ("reference", "partner"))
+    values = measure_surroundings(read_image(item.image, colour=True), next(ends), next(ends))
+    return trials.join(
+        pd.DataFrame((np.round(16 * values) / 16).astype(np.float16), columns=MEASUREMENTS)
+    )
+
+
+def _names(items: Sequence[LabelledImage]) -> list[str]:
+    return [item.image.name for item in items]
 
 
 def _rng(item: LabelledImage) -> np.random.Generator:

@@ -36,10 +36,10 @@ def stereo_scenes(data_dir: PathLike) -> list[Path]:
     return [path for folder in folders for path in find_scenes(folder)]
 
 
-def measure_tilt(paths: Sequence[Path], settings: TiltSettings) -> dict[str, Table]:
+def measure_tilt(paths: Sequence[Path], survey: tilt_counts.Survey) -> dict[str, Table]:
     """Measure the cube, the samples, each held out by its place, and the effect of scale."""
     places = [place_of(path) for path in paths]
-    survey = tilt_counts.survey_scenes(paths, settings, max_folds=len(paths), in_full=True)
+    settings = survey.settings
     folds = list(dict.fromkeys(places))
     observer = survey.observer(without=folds.index(SHOWN_PLACE) if SHOWN_PLACE in folds else None)
     fitted = [path for path in paths if place_of(path) != SHOWN_PLACE]

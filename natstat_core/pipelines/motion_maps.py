@@ -18,9 +18,16 @@ from natstat_core.pipelines.outputs import check_outputs, save_plot
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_SMALLEST_SIDE = 32
+
 
 def write_motion_maps(
-    movie: Path, output: Path, fps: float | None, size: int, plot_file: Path | None
+    movie: Path,
+    output: Path,
+    fps: float | None,
+    size: int,
+    plot_file: Path | None,
+    mended: bool = False,
 ) -> str:
     """Map a movie, write the maps, and return a summary."""
     check_outputs(list(movie.iterdir()) if movie.is_dir() else [movie], output, plot_file)
@@ -28,11 +35,16 @@ def write_motion_maps(
 
     def frames() -> Iterator[Floats]:
         nonlocal summed
+        summed = np.zeros((1, 1))
         for frame in with_progress(read_movie(movie, fps, size), movie.name, "frame"):
             summed = summed + frame
             yield frame
 
-    maps = motion.direction_maps(frames())
+    parameters = motion.MENDED if mended else motion.Parameters()
+    maps = motion.direction_maps(frames(), parameters)
+    while mended and maps.too_fast and min(summed.shape) >= 2 * _SMALLEST_SIDE:
+        size = max(summed.shape) // 2  # at half the size, everything moves half as fast
+        maps = motion.direction_maps(frames(), parameters)
     arrays = {
         f"{name}_{part}": value
         for name, found in maps.stages.items()
@@ -43,7 +55,7 @@ def write_motion_maps(
         "data": movie.name,
         "frame_shape": summed.shape,
         "spacing": SPACING,
-        "parameters": asdict(motion.Parameters()),
+        "parameters": asdict(parameters),
     }
     save_arrays(
         output,

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from natstat_core import data, plot, tilt
-from natstat_core._errors import unknown_name
+from natstat_core._errors import InputError, unknown_name
 from natstat_core._files import save_arrays
+from natstat_core.data.scenes import is_from_database, read_calibration
 from natstat_core.pipelines.outputs import check_outputs, counted, save_plot
 
 if TYPE_CHECKING:
@@ -25,18 +26,32 @@ def write_tilt_maps(
     observer_file: Path | None,
     sigma: float | None,
     plot_file: Path | None,
+    pool: bool = False,
+    calibration: Path | None = None,
 ) -> str:
     """Do ``natstat tilt``."""
-    check_outputs([*files, *filter(None, [observer_file])], output, plot_file)
+    if calibration and (observer_file or sigma or pool):
+        raise InputError(
+            "--calibration has its own observer: leave out --observer, --sigma and --pool"
+        )
+    check_outputs([*files, *filter(None, [observer_file, calibration])], output, plot_file)
     observer = data.tilt_observer(observer_file)
     left, right = (data.read_image(file) for file in files)
-    found = observer.estimate(left, right, disparities, sigma)
+    if calibration:
+        camera = read_calibration(calibration, left.shape)
+        surface = data.surface_observer().estimate(left, right, camera, disparities)
+        found = tilt.TiltEstimate(surface.tilt, surface.reliability)
+        arrays = {**vars(surface), "normals": surface.normals(camera)}
+    else:
+        found = observer.estimate(left, right, disparities, sigma)
+        found = data.pooled(found) if pool else found
+        arrays = vars(found)
     about = {
         "data": " and ".join(file.name for file in files),
         "images": [file.name for file in files],
         "parameters": {"cue_sigma": observer.sigma if sigma is None else sigma},
     }
-    save_arrays(output, "tilt maps", vars(found), about, compressed=False)
+    save_arrays(output, "tilt maps", arrays, about, compressed=False)
 
     def draw(ax: "Axes") -> None:
         plot.tilt_key(plot.tilt_map(found.tilt, ax=ax, reliability=found.reliability), ax=ax)
@@ -55,7 +70,6 @@ def write_tilt_observer(
     folder: Path, output: Path, plot_file: Path | None, parameters: Mapping[str, Any]
 ) -> str:
     """Do ``natstat fit tilt``."""
-    from natstat_core.data.scenes import is_from_database
     from natstat_core.pipelines import tilt_counts
     from natstat_core.tilt import analysis
 

@@ -1,7 +1,7 @@
 """From stereo scenes to estimate cubes, and to held-out estimates."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -31,11 +31,14 @@ class Survey:
     sums: Floats
     samples: pd.DataFrame
     settings: TiltSettings
+    _fitted: dict[int | None, TiltObserver] = field(default_factory=dict, init=False)
 
     def observer(self, without: int | None = None) -> TiltObserver:
         """Fit an observer, and choose its smoothing, on every fold but one."""
-        folds = [sums for fold, sums in enumerate(self.sums) if fold != without]
-        return TiltObserver.fit(folds, self.settings.cue_sigma)
+        if without not in self._fitted:
+            folds = [sums for fold, sums in enumerate(self.sums) if fold != without]
+            self._fitted[without] = TiltObserver.fit(folds, self.settings.cue_sigma)
+        return self._fitted[without]
 
     def held_out(self) -> pd.DataFrame:
         """Return the samples, each with the estimates of an observer that never saw its fold."""

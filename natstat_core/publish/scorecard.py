@@ -52,6 +52,11 @@ def reaches(limit: float) -> Rule:
     return Rule(f"the value is at least {limit:g}", lambda ours: ours.value >= limit)
 
 
+def at_most(limit: float) -> Rule:
+    """The value itself is at most ``limit``."""
+    return Rule(f"the value is at most {limit:g}", lambda ours: ours.value <= limit)
+
+
 def claim(
     id: str,
     statement: str,

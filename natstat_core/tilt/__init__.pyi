@@ -15,6 +15,7 @@ from .planes import TEXTURES as TEXTURES, Plane as Plane
 from .scene import Camera as Camera, Scene as Scene, half_occluded as half_occluded
 from .settings import TiltSettings as TiltSettings
 from .stereo import disparity as disparity, find_disparity_range as find_disparity_range
+from .surface import SurfaceEstimate as SurfaceEstimate, SurfaceObserver as SurfaceObserver
 from .texture import texture_cue as texture_cue
 from .truth import (
     Orientation as Orientation,

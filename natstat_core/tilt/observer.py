@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natstat_core import bayes, binning
-from natstat_core._checks import Floats, Singles
+from natstat_core._checks import Floats
 from natstat_core._errors import InputError
 from natstat_core.gradients import direction
 from natstat_core.tilt.cues import measure_cues
@@ -36,8 +36,8 @@ class TiltEstimate:
     if they leave all tilts equally likely.
     """
 
-    tilt: Singles
-    reliability: Singles
+    tilt: Floats
+    reliability: Floats
 
     @classmethod
     def of_vectors(cls, vectors: Floats) -> "TiltEstimate":

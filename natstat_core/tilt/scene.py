@@ -31,6 +31,11 @@ class Camera:
         """On the axis."""
         return float(np.radians(self.focal[0]))
 
+    def scaled(self, factor: int) -> "Camera":
+        """Return the camera of a picture in which each square of ``factor`` pixels became one."""
+        (fx, fy), (cx, cy) = self.focal, ((c + 0.5) / factor - 0.5 for c in self.centre)
+        return Camera((fx / factor, fy / factor), (cx, cy), self.baseline, self.offset / factor)
+
     def rays(self, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
         """Return each pixel's rightward and upward place at a depth of 1, ready to broadcast."""
         rightward = (np.arange(shape[1]) - self.centre[0]) / self.focal[0]

@@ -61,16 +61,25 @@ def match(
     return in_bands(lambda a, b: best_matches(a, b, low, high, window), radius, *padded)
 
 
+def consistent_match(
+    left: Singles, right: Singles, disparity_range: tuple[float, float], sigma: float
+) -> tuple[Singles, Singles]:
+    """As :func:`match`, but the disparity is NaN if it is weak, or the other view disagrees."""
+    forward, correlation = match(left, right, disparity_range, sigma)
+    backward = match(right, left, (-disparity_range[1], -disparity_range[0]), sigma)[0]
+    there = np.arange(forward.shape[1]) - np.nan_to_num(forward)
+    columns = np.clip(there.round().astype(int), 0, forward.shape[1] - 1)
+    agreed = (correlation > 0.5) & (np.abs(forward + np.take_along_axis(backward, columns, 1)) < 1)
+    return np.where(agreed, forward, np.nan), correlation
+
+
 def survey(left: Singles, right: Singles) -> Singles:
     """Return disparities, of either sign, on which small copies of both views agree."""
     factor = _survey_factor(left)
-    small = [_shrunk(view, factor) for view in (left, right)]
+    small = [shrunk(view, factor) for view in (left, right)]
     reach = small[0].shape[1] // 3
-    forward, correlation = match(small[0], small[1], (-reach, reach), _SURVEY_SIGMA)
-    backward = match(small[1], small[0], (-reach, reach), _SURVEY_SIGMA)[0]
-    there = np.arange(forward.shape[1]) - np.nan_to_num(forward)
-    columns = np.clip(there.round().astype(int), 0, forward.shape[1] - 1)
-    sure = (correlation > 0.9) & (np.abs(forward + np.take_along_axis(backward, columns, 1)) < 1)
+    forward, correlation = consistent_match(small[0], small[1], (-reach, reach), _SURVEY_SIGMA)
+    sure = correlation > 0.9
     # A chance match seldom survives a wider window.
     sure &= np.abs(forward - match(small[0], small[1], (-reach, reach), 3 * _SURVEY_SIGMA)[0]) < 1
     if sure.mean() < _MIN_MATCHES:
@@ -148,7 +157,8 @@ def _survey_factor(view: Singles) -> int:
     return min(-(-view.shape[1] // _SURVEY_WIDTH), len(view))
 
 
-def _shrunk(view: Singles, factor: int) -> Singles:
+def shrunk(view: np.ndarray, factor: int) -> np.ndarray:
+    """Return the mean of each square of ``factor`` pixels."""
     rows, columns = (size // factor for size in view.shape)
     strips = view[: rows * factor, : columns * factor].reshape(rows, factor, -1).mean(axis=1)
     return np.asarray(sum(strips[:, k::factor] for k in range(factor)) / np.float32(factor))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import signal
+from scipy import ndimage, signal
 
 from natstat_core import bayes
-from natstat_core._checks import Floats, Singles, check_range
+from natstat_core._checks import Bools, Floats, Singles, check_range
 from natstat_core.gradients import check_sigma, direction, gradient
 from natstat_core.tilt.scene import Camera, Scene
 
@@ -71,6 +71,22 @@ def rms_contrast(luminance: ArrayLike, diameter: float) -> Singles:
     lit = first > 1e-6 * total * values.max()
     squared = bayes.ratio(second * total, first**2 * lit) - 1
     return np.asarray(np.sqrt(np.maximum(squared, 0)), np.float32)
+
+
+def depth_jumps(distance: Floats, jump: float = 0.05) -> Bools:
+    """Mark where range steps by more than the share ``jump``, and no slope explains it."""
+    # A narrow hole is mostly the shadow of a near surface on a far one, so it takes the far value.
+    filled = np.log(np.where(np.isnan(distance), 1e-9, distance))
+    unknown = np.isnan(distance)
+    for _ in range(2):
+        filled, unknown = (
+            np.where(unknown, ndimage.maximum_filter(filled, 3), filled),
+            ndimage.binary_erosion(unknown, np.ones((3, 3))),
+        )
+    near, wide = (
+        ndimage.morphological_gradient(ndimage.median_filter(filled, 3), size) for size in (3, 9)
+    )
+    return np.asarray((near > jump) & (near > 0.6 * wide) & ~ndimage.maximum_filter(unknown, 5))
 
 
 def _radii(diameter: float) -> Floats:

@@ -66,7 +66,8 @@ function runSession(el, tables, task) {
     find("form").addEventListener("submit", (event) => {
       event.preventDefault();
       const { observer, version, list = 1, ...options } = Object.fromEntries(new FormData(event.target));
-      session = { observer: observer.trim(), version, list: list - 1, options, stamp: tables.stamp, practised: 0, rows: [] };
+      const run = `run ${crypto.getRandomValues(new Uint32Array(1))[0].toString(36)}`; // tells a second download from a second run
+      session = { observer: observer.trim(), run, version, list: list - 1, options, stamp: tables.stamp, practised: 0, rows: [] };
       save();
       next();
     });
@@ -90,7 +91,7 @@ function runSession(el, tables, task) {
       if (practising) session.practised++;
       else {
         const rt = Math.round(performance.now() - shownAt) / 1000;
-        session.rows.push({ observer: session.observer, ...task.row(trial, response, session.options), rt });
+        session.rows.push({ observer: session.observer, run: session.run, trial: index + 1, ...task.row(trial, response, session.options), rt });
       }
       save();
       const words = task.feedback(stage, trial, response, practising);

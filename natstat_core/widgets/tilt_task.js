@@ -49,7 +49,7 @@ function render({ model, el }) {
     turn(start);
     return ({ key, shiftKey, repeat, target }) => {
       const step = { ArrowLeft: 1, ArrowRight: -1 }[key];
-      if (step && target !== slider) turn(Number(slider.value) + step * (shiftKey ? 1 : 5));
+      if (step) turn(Number(slider.value) + step * (shiftKey ? 1 : 5));
       else if (key !== "Enter" || target.matches("button")) return false;
       else if (!repeat) answer(Number(slider.value));
       return true;

@@ -1,0 +1,50 @@
+"""From local estimates of tilt to less local ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import signal
+
+from natstat_core import bayes
+from natstat_core._checks import Floats, check_range
+from natstat_core.tilt.observer import TiltEstimate
+
+LAGS = (1, 2, 4, 8, 16, 32, 64, 128)
+"""The distances, in pixels, at which the correlation of tilt is measured."""
+
+
+def agreement_sums(tilt: Floats, lags: Sequence[int] = LAGS) -> Floats:
+    """Return ``[sum, lag]``: of cos 2Δτ over known pairs in a row or a column, and of 1."""
+    known = ~np.isnan(tilt)
+    vectors = np.where(known, np.exp(2j * np.radians(np.where(known, tilt, 0))), 0).astype("c8")
+    return np.array(
+        [
+            [
+                sum(np.vdot(v[lag:], v[:-lag]).real for v in (values, values.T.copy()))
+                for lag in lags
+            ]
+            for values in (vectors, known.astype(np.float32))
+        ],
+        float,
+    )
+
+
+def pool(local: TiltEstimate, radius: float, correlation: Floats | None = None) -> TiltEstimate:
+    """Average the estimates within ``radius`` pixels.
+
+    Without a ``correlation`` they all count alike, as the paper proposes. With one, for each of
+    :data:`LAGS`, each counts by its reliability and by the correlation of tilt at its distance.
+    The new reliability is the length of the mean vector. It is not calibrated.
+    """
+    check_range("radius", radius, 1, 256)
+    steps = np.arange(-int(radius), int(radius) + 1)
+    distance = np.hypot(*np.ix_(steps, steps))
+    kernel, known = (distance <= radius).astype(np.float32), ~np.isnan(local.tilt)
+    weight = known.astype(np.float32)
+    if correlation is not None:
+        kernel *= np.interp(distance, LAGS, np.maximum(correlation, 0))
+        weight = np.nan_to_num(local.reliability)
+    doubled = np.radians(2 * np.nan_to_num(local.tilt))
+    planes = np.array([weight * np.cos(doubled), weight * np.sin(doubled), known], np.float32)
+    sums = signal.fftconvolve(planes, kernel[None], "same", axes=(1, 2))
+    return TiltEstimate.of_vectors(bayes.ratio(sums[:2], np.where(known, sums[2], 0)))

@@ -1,0 +1,136 @@
+"""An observer of signed tilt and slant, which weighs cues at several scales by their strengths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from natstat_core import additive, circular
+from natstat_core._checks import Floats
+from natstat_core._errors import InputError
+from natstat_core.additive import Curves
+from natstat_core.tilt import analysis
+from natstat_core.tilt.experiment import with_sign
+from natstat_core.tilt.multiscale import GRID, SIGNED, ScaleCues, scale_cues
+from natstat_core.tilt.scene import Camera
+from natstat_core.tilt.stereo import checked_range, grey_pair
+
+_RIDGE, _FITTED_SLANT = 1e-4, 30
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceEstimate:
+    """Degrees, and NaN where the pictures offer no cue.
+
+    Attributes
+    ----------
+    tilt, signed_tilt
+        From 0 to 180, and from 0 to 360.
+    reliability
+        The length of the posterior's mean vector.
+    expected_error
+        Of unsigned tilt, if the slant is over 30°.
+    """
+
+    tilt: Floats
+    signed_tilt: Floats
+    slant: Floats
+    reliability: Floats
+    expected_error: Floats
+
+    def normals(self, camera: Camera) -> Floats:
+        """Return unit normals ``[row, column, xyz]``: rightward, upward, and toward the camera."""
+        x, y = camera.rays(self.tilt.shape)
+        turn, squared = np.radians(self.signed_tilt), 1 + x * x + y * y
+        # The gradient of log range that has this direction in the picture, and this slant.
+        across, up = np.cos(turn) * camera.focal[0], np.sin(turn) * camera.focal[1]
+        size = np.tan(np.radians(self.slant)) / np.sqrt(
+            squared * (across**2 + up**2 + (x * across + y * up) ** 2)
+        )
+        a, b = size * across - x / squared, size * up - y / squared
+        normal = np.stack([a, b, 1 + a * x + b * y], axis=-1)
+        return np.asarray(normal / np.linalg.norm(normal, axis=-1, keepdims=True), np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceObserver:
+    """The posterior's mean vector, as a sum of the cues' vectors, each weighted by its strength.
+
+    Attributes
+    ----------
+    unsigned, signed
+        Each cue's weight against its strength, for doubled angles and for plain ones.
+    slant
+        The share of the slant from each of the cues' ``slant_signs``.
+    error
+        The mean error in training, against reliability.
+    """
+
+    unsigned: Curves
+    signed: Curves
+    slant: Curves
+    error: Curves
+
+    @classmethod
+    def fit(cls, cues: ScaleCues, tilt: Floats, slant: Floats) -> "SurfaceObserver":
+        """Fit to known samples. Tilt is fitted on slants over 30°, evenly weighted."""
+        knots = additive.quantile_knots(cues.strengths)
+        tents, steep = additive.basis(cues.strengths, knots), slant > _FITTED_SLANT
+        bins = analysis.BINS.index(tilt[steep])
+        even, truth = 1 / np.bincount(bins)[bins], np.exp(1j * np.radians(tilt[steep]))
+        vectors, steep_tents = cues.vectors[:, None, steep], tents[..., steep]
+        unsigned, signed = (
+            Curves(knots, additive.least_squares(steep_tents * votes, target, even, _RIDGE))
+            for votes, target in ((vectors**2, truth**2), (vectors * SIGNED[:, None, None], truth))
+        )
+        mean = (unsigned(cues.strengths[:, steep]) * vectors[:, 0] ** 2).sum(axis=0)
+        length, error = (
+            np.abs(mean)[None],
+            circular.distance(np.angle(mean, deg=True) / 2, tilt[steep], 180),
+        )
+        slant_knots = additive.quantile_knots(cues.slant_signs)
+        slant_tents = additive.basis(cues.slant_signs, slant_knots)
+        levels = additive.quantile_knots(length)
+        return cls(
+            unsigned,
+            signed,
+            Curves(slant_knots, additive.least_squares(slant_tents, slant, 1.0, _RIDGE)),
+            Curves(
+                levels, additive.least_squares(additive.basis(length, levels), error, 1.0, 1e-9)
+            ),
+        )
+
+    def look_up(self, cues: ScaleCues) -> SurfaceEstimate:
+        """Return the estimates for cues of any shape."""
+        mean = (self.unsigned(cues.strengths) * cues.vectors**2).sum(axis=0)
+        receding = np.angle((self.signed(cues.strengths) * cues.vectors).sum(axis=0), deg=True)
+        tilt, length = circular.wrap(np.angle(mean, deg=True) / 2, 180), np.abs(mean)
+        slant = np.clip(self.slant(cues.slant_signs).sum(axis=0), 0, 89)
+        seen, in_depth = (
+            np.where(v.any(axis=0), 1, np.nan) for v in (cues.vectors, cues.vectors[SIGNED])
+        )
+        return SurfaceEstimate(
+            tilt * seen,
+            with_sign(tilt, receding) * in_depth,
+            slant * in_depth,
+            np.minimum(length, 1) * seen,
+            self.error(length[None])[0] * seen,
+        )
+
+    def estimate(
+        self,
+        left: ArrayLike,
+        right: ArrayLike,
+        camera: Camera,
+        disparity_range: tuple[float, float] | None = None,
+    ) -> SurfaceEstimate:
+        """Return maps for the left view of a rectified pair, in cells of 4 × 4 pixels."""
+        views = grey_pair(left, right)
+        if min(views[0].shape) < 4 * GRID:
+            raise InputError(f"the views are under {4 * GRID} px on a side: give larger ones")
+        found = self.look_up(scale_cues(*views, checked_range(*views, disparity_range), camera))
+        sizes = zip(views[0].shape, found.tilt.shape, strict=True)
+        cells = np.ix_(*(np.minimum(np.arange(size) // GRID, last - 1) for size, last in sizes))
+        return SurfaceEstimate(
+            *(values.astype(np.float32)[cells] for values in vars(found).values())
+        )
