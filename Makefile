@@ -10,7 +10,7 @@ book: $(VENV)/.dev
 	$(BIN)/natstat build $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -4,15 +4,19 @@ import os
 import platform
 import sys
 
-from benchmarks import contours, grouping, motion, tilt, timing
+from benchmarks import contours, grouping, machine, motion, scale, tilt, timing
 
 groups = {
     group.__name__: group
-    for group in [*contours.GROUPS, *tilt.GROUPS, *grouping.GROUPS, *motion.GROUPS]
+    for group in [*contours.GROUPS, *tilt.GROUPS, *grouping.GROUPS, *motion.GROUPS, *scale.GROUPS]
 }
 if unknown := set(sys.argv[1:]) - groups.keys():
     sys.exit(f"unknown group {unknown.pop()!r}: choose from {', '.join(groups)}")
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+print(
+    f"One core: {machine.arithmetic_limit() / 1e9:.0f} GFLOP/s, "
+    f"{machine.memory_limit() / 1e9:.0f} GB/s\n"
+)
 print(timing.HEADER)
 for name in sys.argv[1:] or groups:
     for job in groups[name]():

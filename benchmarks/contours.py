@@ -15,6 +15,8 @@ from natstat_core import circular, contours, data
 from natstat_core.contours import comparison, simulation
 from tests import oracles
 
+_FFTS = 10  # complex ones for each picture, at 5 log₂ N operations a pixel
+
 
 def photograph(rows: int, columns: int) -> np.ndarray:
     """The astronaut, cropped or mirrored to any size."""
@@ -36,7 +38,9 @@ def edges() -> Iterator[Job]:
         congruency = np.errstate(all="ignore")(phasepack.phasecong)
         peer = partial(congruency, image.astype(float), nscale=1, norient=12)
         compared = (peer, orientations_agree) if rows < 2000 else ()
-        yield Job("Edges", f"{columns} × {rows}", work, *compared)
+        yield Job(
+            "Edges", f"{columns} × {rows}", work, *compared, operations=_FFTS * 5 * image.size * 18
+        )
 
 
 def pairs() -> Iterator[Job]:
@@ -47,7 +51,8 @@ def pairs() -> Iterator[Job]:
         found = contours.extract_edges(photograph(rows, columns))
         work = partial(contours.count_pairs, found)
         compared = (partial(oracles.pair_counts, found), counts_agree) if rows < 1000 else ()
-        yield Job("Pairs", f"{work().counts.sum() / 1e6:,.0f} million", work, *compared)
+        count = work().counts.sum()
+        yield Job("Pairs", f"{count / 1e6:,.0f} million", work, *compared, operations=25 * count)
 
 
 def occlusion() -> Iterator[Job]:

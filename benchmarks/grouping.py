@@ -66,6 +66,7 @@ def lines() -> Iterator[Job]:
             f"{columns} × {rows}",
             partial(_ours, image),
             partial(_opencv, image),
+            traffic=50 * image.size,
         )
     with TemporaryDirectory() as folder:
         Image.fromarray(grey).save(Path(folder, "a.png"))

@@ -26,7 +26,9 @@ def pyramid() -> Iterator[Job]:
         frames, filters = movie(*shape), moten.get_default_pyramid(shape[1:], fps=24)
         peer = partial(filters.project_stimulus_batched, frames, output_nonlinearity=np.asarray)
         work = partial(motion.energy_pyramid, frames, fps=24)
-        yield Job("Energy pyramid", _size(shape), work, peer, amplitudes_agree)
+        yield Job(
+            "Energy pyramid", _size(shape), work, peer, amplitudes_agree, traffic=frames.nbytes
+        )
 
 
 def motion_model() -> Iterator[Job]:

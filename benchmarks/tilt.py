@@ -39,7 +39,14 @@ def disparity() -> Iterator[Job]:
     pair, size = views(500, 741), "741 × 500, 64 offsets"
     work = partial(tilt.disparity, *pair, (0, 63), 3)
     unit = [view / 255 for view in pair]
-    yield Job("Disparity, beside its plain definition", size, work, partial(_plainly, *unit), wrong)
+    yield Job(
+        "Disparity, beside its plain definition",
+        size,
+        work,
+        partial(_plainly, *unit),
+        wrong,
+        operations=80 * 64 * 741 * 500,
+    )
     yield Job(
         "Disparity, beside tuned SciPy",
         size,
@@ -76,7 +83,9 @@ def texture() -> Iterator[Job]:
     for rows, columns in [(120, 160), (500, 741), (1080, 1920)]:
         image = views(rows, columns)[0]
         work, peer = (partial(cue, image, 3) for cue in (tilt.texture_cue, oracles.texture_cue))
-        yield Job("Texture cue", f"{columns} × {rows}", work, peer, apart)
+        yield Job(
+            "Texture cue", f"{columns} × {rows}", work, peer, apart, operations=7800 * image.size
+        )
 
 
 def correlation() -> Iterator[Job]:
@@ -92,7 +101,13 @@ def correlation() -> Iterator[Job]:
         a, noise = np.random.default_rng(0).normal(0, 25, (2, count))
         work = partial(circular.correlation_interval, a, a + noise, 180, rng=0)
         peer = (partial(with_scipy, a, a + noise), widths) if count < 1e5 else ()
-        yield Job("Bootstrap of a correlation", f"{count:,} pairs", work, *peer)
+        yield Job(
+            "Bootstrap of a correlation",
+            f"{count:,} pairs",
+            work,
+            *peer,
+            traffic=24_000 * min(count, 8192),
+        )
 
 
 def tilt_maps() -> Iterator[Job]:

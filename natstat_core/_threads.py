@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from natstat_core._errors import InputError
@@ -33,10 +33,21 @@ def map_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> It
         yield from map(function, items)
         return
     with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True)) as pool:
-        pending: deque[Future[Result]] = deque()
+        yield from map_in_order(pool, function, items, 2 * threads)
+
+
+def map_in_order(
+    executor: Executor, function: Callable[[Item], Result], items: Sequence[Item], ahead: int
+) -> Iterator[Result]:
+    """As ``executor.map``, but with only ``ahead`` items submitted and not yet yielded."""
+    pending: deque[Future[Result]] = deque()
+    try:
         for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * threads:
+            pending.append(executor.submit(function, item))
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

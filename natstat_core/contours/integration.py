@@ -10,7 +10,6 @@ from scipy.spatial import KDTree
 from natstat_core._checks import Bools, Floats, Ints, check_range
 from natstat_core._threads import map_threads
 from natstat_core.contours.elements import Edges
-from natstat_core.contours.geometry import pair_geometry
 from natstat_core.contours.observer import OcclusionObserver
 from natstat_core.contours.paths import PathStimulus
 
@@ -54,13 +53,17 @@ def find_links(
     check_range("reach", reach, 0, observer.bins.distance_edges[-1])
     tree = KDTree(np.column_stack([edges.x, edges.y]), balanced_tree=False)
     pairs = tree.query_pairs(reach, output_type="ndarray")
+    places = edges.x - 1j * edges.y
 
     def score(batch: Ints) -> Floats:
-        pair = pair_geometry(edges[batch[:, 0]], edges[batch[:, 1]])
-        distance, polarity = pair.distance, pair.same_polarity if use_polarity else None
-        forward = observer.likelihood_ratio(distance, pair.phi, pair.theta, polarity)
-        backward = observer.likelihood_ratio(distance, pair.phi - pair.theta, -pair.theta, polarity)
-        return np.array([distance, np.sqrt(forward * backward), observer.prior_ratio(distance)])
+        i, j = batch.T
+        offset = places[j] - places[i]
+        distance, directions = np.abs(offset), (edges.direction[i], edges.direction[j])
+        ratio = np.exp(
+            observer.mutual_log_ratio(offset, directions[0], directions[1], use_polarity)
+        )
+        prior = observer.prior_ratio(distance)
+        return np.array([distance, np.where(np.isnan(prior), np.nan, ratio), prior])
 
     batches = np.array_split(pairs, 1 + len(pairs) // _PAIRS_A_BATCH)
     scored = np.hstack(list(map_threads(score, batches)))

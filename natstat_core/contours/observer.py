@@ -91,6 +91,22 @@ class OcclusionObserver:
         blind = look_up(self.ratios_without_polarity, [*axes, bins.angle], [distance, phi, theta])
         return np.where(hidden, blind, ratio)
 
+    def mutual_log_ratio(
+        self, offset: np.ndarray, first: Floats, second: Floats, use_polarity: bool = True
+    ) -> Floats:
+        """Return the mean of a pair's two log likelihood ratios, one from each end.
+
+        ``offset`` runs from the first element to the second, rightward plus i times upward, and
+        ``first`` and ``second`` are their directions. Outside the rings, the nearest ring serves.
+        """
+        from natstat_core.contours._link_kernel import both_ways
+        from natstat_core.gradients import direction
+
+        ratios = join_polarity(self.ratios) if use_polarity else self.ratios_without_polarity
+        borders = np.array(self.bins.distance_edges[1:-1])
+        bearing = direction(np.array([offset.real, offset.imag]))
+        return np.asarray(both_ways(np.log(ratios), borders, offset, bearing, first, second))
+
     def prior_ratio(self, distance: ArrayLike) -> Floats:
         """Return β(d), the criterion under natural priors."""
         return look_up(self.prior_ratios, [self.bins.distance], [distance])

@@ -4,9 +4,7 @@ import numpy as np
 
 from natstat_core._checks import Floats, Ints
 from natstat_core._lanes import kernel
-from natstat_core.contours.geometry import join_polarity
 from natstat_core.contours.observer import OcclusionObserver
-from natstat_core.gradients import direction
 from natstat_core.grouping.layout import Layout
 
 _BEND, _UNEVENNESS = 0.3, 0.3  # of a smooth row at one dot: radians, and the log ratio of two steps
@@ -25,29 +23,13 @@ def edge_continuation(
     """
     assert layout.orientation is not None
     offset = layout.points[second] - layout.points[first]
-    bearing = direction(np.array([offset.real, offset.imag]))
-    ring = np.searchsorted(observer.bins.distance_edges[1:-1], np.abs(offset), side="right")
-    has_polarity = len(first) and np.ptp(layout.orientation) > 180
-    ratios = join_polarity(observer.ratios) if has_polarity else observer.ratios_without_polarity
-    turned = layout.orientation % 360
-    table = np.nan_to_num(np.log(ratios))
-    signal = _both_ways(table, ring, bearing, turned[first], turned[second])
+    has_polarity = bool(len(first) and np.ptp(layout.orientation) > 180)
+    directions = layout.orientation[first], layout.orientation[second]
+    signal = np.nan_to_num(observer.mutual_log_ratio(offset, *directions, has_polarity))
     odds = np.nan_to_num(np.log(observer.prior_ratios / observer.prior_ratios[0]))
     sparseness = odds[np.searchsorted(observer.bins.distance_edges[1:-1], layout.spacing)]
     signal -= _SPARSE_SHARE * np.minimum(sparseness[first], sparseness[second])
     return np.where(np.abs(offset) < observer.bins.distance_edges[-1], signal, _NO_CHANCE)
-
-
-@kernel
-def _both_ways(table: Floats, ring: Ints, bearing: Floats, first: Floats, second: Floats) -> Floats:
-    (_, bins, turns), signal = table.shape, np.empty(len(ring))
-    for k in range(len(ring)):
-        a, b, c = first[k] * bins / 180, second[k] * bins / 180, bearing[k] * bins / 180
-        shift = 2.5 * bins + 0.5  # keeps it positive, and centres the first bin on −90°
-        forward = table[ring[k], int(c - a + shift) % bins, int(b - a + shift) % turns]
-        backward = table[ring[k], int(c - b + shift) % bins, int(a - b + shift) % turns]
-        signal[k] = (forward + backward) / 2
-    return signal
 
 
 def dot_continuation(layout: Layout, first: Ints, second: Ints) -> Floats:

@@ -12,6 +12,7 @@ from natstat_core.pipelines.outputs import check_outputs, counted, save_plot
 
 if TYPE_CHECKING:
     from natstat_core.contours.outlines import LabelKind
+    from natstat_core.pipelines.collection import Runner
 
 
 def write_edges(
@@ -31,7 +32,11 @@ def write_edges(
 
 
 def write_pair_statistics(
-    paths: Sequence[Path], output: Path, plot_file: Path | None, parameters: Mapping[str, Any]
+    paths: Sequence[Path],
+    output: Path,
+    plot_file: Path | None,
+    parameters: Mapping[str, Any],
+    runner: "Runner",
 ) -> str:
     """Do ``natstat contours``."""
     from natstat_core.pipelines.contour_counts import pair_statistics
@@ -39,10 +44,11 @@ def write_pair_statistics(
     images = data.find_images(paths)
     check_outputs(images, output, plot_file)
     settings = contours.ContourSettings().updated(parameters)
-    table = pair_statistics(images, settings)
+    table = pair_statistics(images, settings, runner=runner)
     table.save(output)
     save_plot(plot_file, lambda ax: plot.pair_probabilities(table["counts"], settings.bins, ax=ax))
-    return f"{table['counts'].sum():,} ordered pairs in {counted(len(images), 'image')}: {output}"
+    read = counted(len(table.images), "image")
+    return f"{table['counts'].sum():,} ordered pairs in {read}: {output}"
 
 
 def write_occlusion_observer(
@@ -51,6 +57,7 @@ def write_occlusion_observer(
     kind: "LabelKind | None",
     plot_file: Path | None,
     parameters: Mapping[str, Any],
+    runner: "Runner",
 ) -> str:
     """Do ``natstat fit contours``."""
     from natstat_core.pipelines.contour_counts import labelled_statistics
@@ -60,13 +67,13 @@ def write_occlusion_observer(
         [file for item in items for file in (item.image, *item.labels)], output, plot_file
     )
     settings = contours.ContourSettings().updated(parameters)
-    table = labelled_statistics(items, settings, kind)
+    table = labelled_statistics(items, settings, kind, runner=runner)
     observer = data.occlusion_observer(table)
     table.save(output)
     save_plot(plot_file, lambda ax: plot.likelihood_ratios(observer.ratios, observer.bins, ax=ax))
     summary = (
         f"{table['same'].sum():,} pairs on one contour and {table['different'].sum():,} on two, "
-        f"in {counted(len(items), 'image')} of {items[0].image.parent}: {output}"
+        f"in {counted(len(table.images), 'image')} of {items[0].image.parent}: {output}"
     )
     empty = np.flatnonzero(np.isnan(observer.prior_ratios))
     if len(empty):

@@ -16,6 +16,8 @@ from natstat_core.pipelines.outputs import check_outputs, counted, save_plot
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from natstat_core.pipelines.collection import Runner
+
 _FOLDS = 6
 
 
@@ -67,7 +69,11 @@ def write_tilt_maps(
 
 
 def write_tilt_observer(
-    folder: Path, output: Path, plot_file: Path | None, parameters: Mapping[str, Any]
+    folder: Path,
+    output: Path,
+    plot_file: Path | None,
+    parameters: Mapping[str, Any],
+    runner: "Runner",
 ) -> str:
     """Do ``natstat fit tilt``."""
     from natstat_core.pipelines import tilt_counts
@@ -84,12 +90,12 @@ def write_tilt_observer(
     for name in parameters.keys() - asdict(settings).keys():
         raise unknown_name("parameter", name, asdict(settings))
     settings = replace(settings, **parameters)
-    survey = tilt_counts.survey_scenes(paths, settings, _FOLDS)
+    survey = tilt_counts.survey_scenes(paths, settings, _FOLDS, runner=runner)
     observer = survey.observer()
-    tilt_counts.cube_table(observer, paths, settings, "your scenes").save(output)
+    tilt_counts.cube_table(observer, survey.paths, settings, "your scenes").save(output)
     save_plot(plot_file, lambda ax: plot.tilt_key(plot.cube_slice(observer, 90, ax=ax), ax=ax))
     count = observer.sums[0].sum(dtype=float)
-    summary = f"{count:,.0f} samples in {counted(len(paths), 'scene')}: {output}"
+    summary = f"{count:,.0f} samples in {counted(len(survey.paths), 'scene')}: {output}"
     if sum(sums.any() for sums in survey.sums) < 2:
         return f"{summary}\nThey show one place, so there is none to hold out and test on."
     rows = survey.held_out().query("visible and slant > @settings.fitted_slant")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from natstat_core._threads import map_threads
 from natstat_core.data.scenes import place_of, read_scene
 from natstat_core.data.tables import Table
 from natstat_core.data.tilt_tables import TILT_CUBE
-from natstat_core.pipelines._progress import map_with_progress
+from natstat_core.pipelines.collection import Runner
 from natstat_core.tilt import experiment, truth
 from natstat_core.tilt.cues import Cues, measure_cues, receding_direction
 from natstat_core.tilt.observer import TiltObserver, cube_sums
@@ -21,13 +22,14 @@ from natstat_core.tilt.scene import Scene
 from natstat_core.tilt.settings import TiltSettings
 from natstat_core.tilt.stereo import find_disparity_range
 
-_MIN_STRIDE, _MAX_SAMPLES = 8, 8000  # in each scene
+_MIN_STRIDE, _MAX_SAMPLES = 8, 400_000  # over the whole collection
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
     """The cube's ``sums`` by fold of places, and ``samples`` with their ``scene`` and ``fold``."""
 
+    paths: list[Path]
     sums: Floats
     samples: pd.DataFrame
     settings: TiltSettings
@@ -51,25 +53,37 @@ class Survey:
 
 
 def survey_scenes(
-    paths: Sequence[Path], settings: TiltSettings, max_folds: int, in_full: bool = False
+    paths: Sequence[Path],
+    settings: TiltSettings,
+    max_folds: int,
+    in_full: bool = False,
+    runner: Runner | None = None,
 ) -> Survey:
     """Measure scenes one by one. ``in_full`` gives the samples all that the experiment needs."""
-    folds = pd.factorize(np.array([place_of(path) for path in paths]))[0] % max_folds
-
-    def one(path: Path) -> tuple[Floats, pd.DataFrame]:
-        scene = read_scene(path)
-        cues = scene_cues(scene, settings.cue_sigma)
-        surface = truth.ground_truth(scene, settings.truth_sigma)
-        sums = cube_sums(cues.angles, fitted_tilts(scene, surface, settings))
-        return sums, sample_scene(scene, surface, cues, settings.cue_sigma, in_full)
-
+    places: dict[str, int] = {}
     total: dict[int, Floats] = {}
+    read: list[Path] = []
     samples = []
-    for index, (sums, rows) in enumerate(map_with_progress(one, paths, "scenes", unit="scene")):
-        total[folds[index]] = total.get(folds[index], 0) + sums
-        samples.append(rows.assign(scene=index, fold=folds[index]))
+    measure = partial(_measure_scene, settings, in_full, max(_MAX_SAMPLES // len(paths), 1))
+    files = [path.absolute() for path in paths]
+    for path, (sums, rows) in (runner or Runner()).map(measure, files, "scenes", "scene"):
+        fold = places.setdefault(place_of(path), len(places)) % max_folds
+        total[fold] = total.get(fold, 0) + sums
+        samples.append(rows.assign(scene=len(read), fold=fold))
+        read.append(path)
     by_fold = np.array(list(total.values()), np.float32)
-    return Survey(by_fold, pd.concat(samples, ignore_index=True), settings)
+    return Survey(read, by_fold, pd.concat(samples, ignore_index=True), settings)
+
+
+def _measure_scene(
+    settings: TiltSettings, in_full: bool, max_samples: int, path: Path
+) -> tuple[Floats, pd.DataFrame]:
+    scene = read_scene(path)
+    cues = scene_cues(scene, settings.cue_sigma)
+    surface = truth.ground_truth(scene, settings.truth_sigma)
+    sums = cube_sums(cues.angles, fitted_tilts(scene, surface, settings))
+    stride = max(_MIN_STRIDE, int(np.sqrt(scene.left.size / max_samples)) + 1)
+    return sums, sample_scene(scene, surface, cues, settings.cue_sigma, in_full, stride)
 
 
 def scene_cues(scene: Scene, sigma: float) -> Cues:
@@ -87,7 +101,12 @@ def fitted_tilts(scene: Scene, surface: truth.Orientation, settings: TiltSetting
 
 
 def sample_scene(
-    scene: Scene, surface: truth.Orientation, cues: Cues, sigma: float, in_full: bool = False
+    scene: Scene,
+    surface: truth.Orientation,
+    cues: Cues,
+    sigma: float,
+    in_full: bool = False,
+    stride: int = _MIN_STRIDE,
 ) -> pd.DataFrame:
     """Return the points of a coarse grid whose tilt is known."""
     maps = {
@@ -105,7 +124,6 @@ def sample_scene(
         maps["tilt_variance"] = truth.tilt_variance(surface.tilt, degree)
         for aperture, scale in experiment.SIGN_SCALES.items():
             maps[experiment.sign_column(aperture)] = receding_direction(cues.offsets, scale * sigma)
-    stride = max(_MIN_STRIDE, int(np.sqrt(scene.left.size / _MAX_SAMPLES)) + 1)
     y, x = stride * np.array(np.nonzero(~np.isnan(surface.tilt[::stride, ::stride])))
     return pd.DataFrame({"x": x, "y": y, **{name: values[y, x] for name, values in maps.items()}})
 

@@ -1,0 +1,91 @@
+"""Where the work on a collection of files runs, and what happens when one cannot be read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from natstat_core._errors import InputError
+from natstat_core._threads import Item, Result, map_in_order, map_threads
+from natstat_core.pipelines._progress import with_progress
+
+_CONNECTING = 10  # seconds
+
+
+@dataclass(eq=False)
+class Runner:
+    """Runs one function on each item of a collection, and gives the results in order.
+
+    Attributes
+    ----------
+    executor
+        Any ``concurrent.futures.Executor``; by default, threads. Its workers must see the files
+        under the same absolute paths.
+    ahead
+        How many items it may work on at once. Memory grows with this, and not with the collection.
+    skip_unreadable
+        Go on without an item that cannot be read, and note why in ``skipped``.
+    """
+
+    executor: Executor | None = None
+    ahead: int = 16
+    skip_unreadable: bool = False
+    skipped: list[str] = field(default_factory=list)
+
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        title: str,
+        unit: str = "image",
+    ) -> Iterator[tuple[Item, Result]]:
+        """Yield each item that could be read, with its result."""
+        attempt, done = partial(_attempt, function), 0
+        if self.executor is None:
+            results = map_threads(attempt, items)
+        else:
+            results = map_in_order(self.executor, attempt, items, self.ahead)
+        for item, result in zip(
+            items, with_progress(results, title, unit, len(items)), strict=True
+        ):
+            if not isinstance(result, InputError):
+                done += 1
+                yield item, result
+            elif self.skip_unreadable:
+                self.skipped.append(str(result))
+            else:
+                raise InputError(f"{result}, or give --skip-unreadable")
+        if items and not done:
+            raise InputError(f"no {unit} could be read. The first: {self.skipped[0]}")
+
+
+@contextmanager
+def running_on(scheduler: str | None, skip_unreadable: bool) -> Iterator[Runner]:
+    """Yield a runner on threads, or on the Dask cluster at an address."""
+    if scheduler is None:
+        yield Runner(skip_unreadable=skip_unreadable)
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask: pip install 'natstat-core[dask]'") from error
+    try:
+        client = Client(scheduler, timeout=_CONNECTING, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {scheduler}: check the address") from error
+    with client:
+        ahead = max(16, 2 * sum(client.nthreads().values()))
+        # Not pure, or the cluster could answer for a changed file from its memory.
+        yield Runner(client.get_executor(pure=False), ahead, skip_unreadable)
+
+
+def _attempt(function: Callable[[Item], Result], item: Item) -> Result | InputError:
+    try:
+        return function(item)
+    except InputError as error:
+        return error
+    except OSError as error:
+        return InputError(
+            f"{error.filename or item}: {error.strerror}: check the path and its permissions"
+        )
