@@ -4,7 +4,6 @@ import numba
 import numpy as np
 
 from natstat_core._checks import Floats, Ints
-from natstat_core._threads import map_threads
 
 _MAX_ROWS = 8192
 _DRAWS_AT_A_TIME = 200_000
@@ -22,16 +21,8 @@ def resampled_sums(terms: Floats, n_resamples: int, rng: np.random.Generator) ->
     rows = len(terms)
     batch = max(1, _DRAWS_AT_A_TIME // rows)
     sizes = [min(batch, n_resamples - done) for done in range(0, n_resamples, batch)]
-
-    def resample(job: tuple[int, np.random.Generator]) -> Floats:
-        size, own = job
-        return np.asarray(
-            _times_drawn(own.integers(rows, size=(size, rows), dtype=np.uint32)) @ terms
-        )
-
-    return np.concatenate(
-        list(map_threads(resample, list(zip(sizes, rng.spawn(len(sizes)), strict=True))))
-    )
+    draws = (rng.integers(rows, size=(size, rows), dtype=np.uint32) for size in sizes)
+    return np.concatenate([_times_drawn(drawn) @ terms for drawn in draws])
 
 
 @numba.njit(cache=True, nogil=True)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special
 
 from natstat_core._checks import Floats
 
@@ -58,6 +57,8 @@ def logistic(
 
     They maximise the likelihood of targets from 0 to 1. ``decay`` keeps them finite.
     """
+    from scipy import optimize, special
+
     wanted = np.asarray(targets, float)
     inputs = np.column_stack([np.asarray(signals, float), np.ones(len(wanted))])
     share = np.broadcast_to(importance, wanted.shape).astype(float)

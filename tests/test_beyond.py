@@ -153,3 +153,15 @@ def test_the_mended_command_follows_flicker_and_fast_motion(natstat, photograph)
     assert chunked.second_order.strength == pytest.approx(
         whole.second_order.strength, rel=1e-3, abs=1e-6
     )
+
+
+@pytest.mark.data
+def test_the_shipped_estimates_of_a_held_out_scene_are_the_shipped_observers(data_dir):
+    samples, table = data.tilt_samples(), data.measured_table("surface-samples")
+    own = (samples.scene == "Motorcycle").to_numpy()
+    scene = data.read_scene(data_dir / "middlebury" / "Motorcycle")
+    found = data.surface_observer().estimate(scene.left, scene.right, scene.camera)
+    apart = circular.distance(
+        found.signed_tilt[samples.y[own], samples.x[own]], table["signed_tilt"][own], 360
+    )
+    assert np.percentile(apart, 95) < 0.5

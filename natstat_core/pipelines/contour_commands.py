@@ -26,7 +26,11 @@ def write_edges(
     columns = {**edges.columns(), "direction": edges.direction.round(3) % 360}
     with replacing(output) as draft:
         rows = np.column_stack(list(columns.values()))
-        np.savetxt(draft, rows, "%.3f", ",", header=",".join(columns), comments="")
+        # One formatting call for all the rows is faster than np.savetxt.
+        lines = (
+            (",".join(["%.3f"] * len(columns)) + "\n") * len(rows) % tuple(rows.ravel().tolist())
+        )
+        draft.write_text(f"{','.join(columns)}\n{lines}")
     save_plot(plot_file, lambda ax: plot.edge_elements(edges, pixels, ax=ax))
     return f"{len(edges):,} edge elements in {pixels.shape[1]} × {pixels.shape[0]} px: {output}"
 

@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from natstat_core import bayes, binning
+from natstat_core import bayes, binning, circular
 from natstat_core._checks import Floats, Ints
 from natstat_core.plot.curves import with_interval
 from natstat_core.plot.style import COLOURS
@@ -90,7 +90,7 @@ def trial_by_trial(study: TiltStudy, with_model: bool = True) -> Exhibit:
         values.append(_bars(row[-1], found, [str(n + 1) for n in range(len(found))]))
         row[-1].set(ylabel="Circular correlation", xlabel="Panel", title=title)
         others = observer_pairs(study, bool(corrected)).values() if with_model else []
-        between = [study.correlation(*pair).value for pair in others]
+        between = [circular.correlation(pair[0], pair[1], 180) for pair in others]
         if np.isfinite(between).any():
             label = f"mean between the {study.who}"
             row[-1].axhline(np.nanmean(between), color="black", ls="--", lw=0.8, label=label)
