@@ -26,11 +26,14 @@ class Runner:
         How many items it may work on at once. Memory grows with this, and not with the collection.
     skip_unreadable
         Go on without an item that cannot be read, and note why in ``skipped``.
+    advice
+        Added to the error for such an item, when it is not skipped.
     """
 
     executor: Executor | None = None
     ahead: int = 16
     skip_unreadable: bool = False
+    advice: str = ""
     skipped: list[str] = field(default_factory=list)
 
     def map(
@@ -55,16 +58,17 @@ class Runner:
             elif self.skip_unreadable:
                 self.skipped.append(str(result))
             else:
-                raise InputError(f"{result}, or give --skip-unreadable")
+                raise InputError(f"{result}{self.advice}")
         if items and not done:
             raise InputError(f"no {unit} could be read. The first: {self.skipped[0]}")
 
 
 @contextmanager
 def running_on(scheduler: str | None, skip_unreadable: bool) -> Iterator[Runner]:
-    """Yield a runner on threads, or on the Dask cluster at an address."""
+    """Yield a runner on threads, or on the Dask cluster at an address, for a command."""
+    advice = ", or give --skip-unreadable"
     if scheduler is None:
-        yield Runner(skip_unreadable=skip_unreadable)
+        yield Runner(skip_unreadable=skip_unreadable, advice=advice)
         return
     try:
         from distributed import Client
@@ -77,7 +81,7 @@ def running_on(scheduler: str | None, skip_unreadable: bool) -> Iterator[Runner]
     with client:
         ahead = max(16, 2 * sum(client.nthreads().values()))
         # Not pure, or the cluster could answer for a changed file from its memory.
-        yield Runner(client.get_executor(pure=False), ahead, skip_unreadable)
+        yield Runner(client.get_executor(pure=False), ahead, skip_unreadable, advice)
 
 
 def _attempt(function: Callable[[Item], Result], item: Item) -> Result | InputError:

@@ -77,5 +77,6 @@ def write_motion_maps(
             said = f"toward {round(found.overall) % 360}°, agreement {found.agreement:.2f}"
         lines.append(f"  {name.replace('_', ' ')}: {said} (strength {found.strength.mean():.2g})")
     if maps.too_fast:
-        lines.append("  Flicker, or motion too fast for the detectors: halve --size or --fps.")
+        cure = "halve --fps" if mended else "halve --size or --fps"
+        lines.append(f"  Flicker, or motion too fast for the detectors: {cure}.")
     return "\n".join(lines)

@@ -44,14 +44,20 @@ def write_tilt_maps(
         surface = data.surface_observer().estimate(left, right, camera, disparities)
         found = tilt.TiltEstimate(surface.tilt, surface.reliability)
         arrays = {**vars(surface), "normals": surface.normals(camera)}
+        parameters: dict[str, Any] = {"observer": "surface", "calibration": calibration.name}
     else:
         found = observer.estimate(left, right, disparities, sigma)
         found = data.pooled(found) if pool else found
         arrays = vars(found)
+        parameters = {
+            "observer": observer_file.name if observer_file else "cube",
+            "cue_sigma": observer.sigma if sigma is None else sigma,
+            "pooled": pool,
+        }
     about = {
         "data": " and ".join(file.name for file in files),
         "images": [file.name for file in files],
-        "parameters": {"cue_sigma": observer.sigma if sigma is None else sigma},
+        "parameters": parameters,
     }
     save_arrays(output, "tilt maps", arrays, about, compressed=False)
 
@@ -85,7 +91,9 @@ def write_tilt_observer(
     check_outputs(inputs, output, plot_file)
     settings = tilt.TiltSettings()
     if all(map(is_from_database, paths)):
-        arcmin = data.read_scene(paths[0]).camera.pixels_per_degree / 60
+        probe = replace(runner, executor=None, skipped=[])
+        _, first = next(probe.map(data.read_scene, paths, "camera", "scene"))
+        arcmin = first.camera.pixels_per_degree / 60
         settings = tilt.TiltSettings(max(3 * arcmin, 0.5), max(6 * arcmin, 0.5))
     for name in parameters.keys() - asdict(settings).keys():
         raise unknown_name("parameter", name, asdict(settings))
