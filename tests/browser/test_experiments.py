@@ -167,4 +167,5 @@ def test_the_tilt_experiment(visit, natstat, tmp_path):
     summary = pd.read_csv("out/summary.csv").set_index("kind")
     found = summary.loc["natural", ["mean_error", "model_mean_error", "trials"]].tolist()
     assert found == pytest.approx([shown["natural"], shown["model_natural"], 24], abs=0.051)
-    assert root.locator(".plots circle").count() == 2 * len(trials)
+    # The model has no answer for a patch that lacks a cue.
+    assert root.locator(".plots circle").count() == len(trials) + trials.model.count()

@@ -40,7 +40,11 @@ def test_the_contents_button_works_on_a_phone(visit):
 def test_the_scorecard_shows_every_claim_and_links_to_it(visit, html):
     rows = json.loads((html.parent / "scorecard.json").read_text())
     page = visit("book/scorecard.html")
-    assert rows and page.locator(".verdict").all_inner_texts() == [row["verdict"] for row in rows]
+    shown = page.locator(".natstat-claim").evaluate_all(
+        "all => all.map(card => [card.id, card.querySelector('.verdict').innerText])"
+    )
+    assert rows and sorted(shown) == sorted([row["id"], row["verdict"]] for row in rows)
+    assert shown[-1][0].startswith("beyond-")
     for row in rows:
         chapter = (html / "notebooks" / f"{row['chapter']}.html").read_text()
         assert f'id="{row["id"]}"' in chapter
