@@ -137,9 +137,10 @@ def claims_in(notebooks: Mapping[str, Any]) -> list[Row]:
 
 
 def scorecard_markdown(rows: Sequence[Row]) -> str:
-    """Return the scorecard's sections, one for each paper."""
+    """Return the scorecard's sections, one for each paper and last our own aims."""
     sections = []
-    for paper in dict.fromkeys(row["paper"] for row in rows):
+    papers = dict.fromkeys(row["paper"] for row in rows)
+    for paper in sorted(papers, key=lambda paper: paper == _SECTIONS["beyond"]):
         chosen = [row for row in rows if row["paper"] == paper]
         cards = "\n".join(_card(row, f"../notebooks/{row['chapter']}.html") for row in chosen)
         sections.append(f"## {paper}\n\n{tally(chosen)}.\n\n```{{raw}} html\n{cards}\n```\n")
