@@ -37,7 +37,6 @@ def write_tilt_maps(
             "--calibration has its own observer: leave out --observer, --sigma and --pool"
         )
     check_outputs([*files, *filter(None, [observer_file, calibration])], output, plot_file)
-    observer = data.tilt_observer(observer_file)
     left, right = (data.read_image(file) for file in files)
     if calibration:
         camera = read_calibration(calibration, left.shape)
@@ -46,6 +45,7 @@ def write_tilt_maps(
         arrays = {**vars(surface), "normals": surface.normals(camera)}
         parameters: dict[str, Any] = {"observer": "surface", "calibration": calibration.name}
     else:
+        observer = data.tilt_observer(observer_file)
         found = observer.estimate(left, right, disparities, sigma)
         found = data.pooled(found) if pool else found
         arrays = vars(found)
