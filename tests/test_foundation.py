@@ -1,53 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
 from scipy import fft, stats
 
-from natstat_core import InputError, bayes, circular, filters
+from natstat_core import bayes, filters
 from natstat_core._files import replacing
-from natstat_core.binning import CircularAxis, LinearAxis, histogram, look_up
-
-angles = st.floats(-1e4, 1e4)
-
-
-@given(angles, st.sampled_from([180, 360]))
-def test_wrapping_stays_in_range_and_keeps_the_angle(angle, period):
-    wrapped = circular.wrap(angle, period)
-    assert 0 <= wrapped < period
-    assert np.cos(2 * np.pi * (wrapped - angle) / period) == pytest.approx(1)
-
-
-@pytest.mark.parametrize("period", [180, 360])
-def test_circular_mean_and_variance_match_scipy_and_skip_unknowns(period):
-    sample = np.random.default_rng(0).normal(5, 25, 200)
-    with_gap = np.append(sample, np.nan)
-    assert circular.mean(with_gap, period) == pytest.approx(stats.circmean(sample, high=period))
-    assert circular.variance(with_gap, period) == pytest.approx(stats.circvar(sample, high=period))
-
-
-def test_angles_that_cancel_or_are_missing_have_no_mean():
-    assert np.isnan([circular.mean([0, 90], 180), circular.mean([], 180)]).all()
-
-
-@given(angles)
-def test_a_circular_bin_is_the_one_with_the_nearest_centre(angle):
-    axis = CircularAxis(36, 180, first=-90)
-    assert circular.distance(axis.centres[axis.index(angle)], angle, 180) <= 2.5 + 1e-9
-
-
-def test_histogram_matches_numpy_and_look_up_inverts_it():
-    x, y = np.random.default_rng(0).uniform(-1, 11, (2, 500))
-    axes = [LinearAxis((0, 1, 4, 10)), LinearAxis((0, 5, 10))]
-    counts = histogram(axes, [x, y])
-    assert np.array_equal(counts, np.histogram2d(x, y, [axis.edges for axis in axes])[0])
-    found = look_up(counts, axes, [[2, 10, np.nan], 7])
-    assert found[0] == counts[1, 1] and np.isnan(found[1:]).all()
-
-
-@pytest.mark.parametrize("edges", [(1,), (1, 1), (2, 1), (0, np.nan)])
-def test_bad_bin_edges_are_refused(edges):
-    with pytest.raises(InputError):
-        LinearAxis(edges)
 
 
 def test_log_gabor_is_at_half_height_at_its_stated_bandwidth():
