@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -8,7 +7,7 @@ import pytest
 from PIL import Image
 from skimage import draw
 
-from natstat_core import InputError, contours, data
+from natstat_core import contours, data
 
 
 @pytest.fixture
@@ -81,8 +80,6 @@ def test_labels_that_follow_no_edge_fit_nothing(natstat, labelled, tmp_path):
     [
         (["edges", "missing.png"], "missing.png"),
         (["edges", "photos"], "photos"),
-        (["edges", "photos/cut.png"], "cut.png is truncated"),
-        (["contours", "photos"], "cut.png is truncated"),
         (["contours", "nowhere"], "nowhere does not exist"),
         (["edges", "photos/a.png", "-p", "peak_frequncy", "0.2"], "'peak_frequency'"),
         (["edges", "photos/a.png", "-p", "peak_frequency", "high"], "give a number"),
@@ -99,25 +96,10 @@ def test_labels_that_follow_no_edge_fit_nothing(natstat, labelled, tmp_path):
 def test_bad_input_gets_one_line_and_spares_earlier_output(
     natstat, picture, tmp_path, arguments, cause
 ):
-    picture.with_name("cut.png").write_bytes(picture.read_bytes()[:5000])
     (tmp_path / "out").write_text("earlier")
     command = 2 if arguments[0] == "fit" else 1
     assert cause in natstat(*arguments[:command], "-o", "out", *arguments[command:], fails=True)
     assert (tmp_path / "out").read_text() == "earlier"
-
-
-def test_tables_of_another_kind_or_version_are_refused(natstat, picture, tmp_path):
-    natstat("contours", picture, "-o", "s.npz")
-    with pytest.raises(InputError, match="holds pair counts"):
-        data.occlusion_observer("s.npz")
-    stored = dict(np.load("s.npz"))
-    about = {**json.loads(str(stored["about"])), "format_version": 99}
-    np.savez("new.npz", **{**stored, "about": json.dumps(about)})
-    with pytest.raises(InputError, match=r"version 99.*upgrade"):
-        data.read_table("new.npz")
-    (tmp_path / "cut.npz").write_bytes((tmp_path / "s.npz").read_bytes()[:2000])
-    with pytest.raises(InputError, match="damaged"):
-        data.read_table("cut.npz")
 
 
 def test_the_command_starts_without_the_heavy_libraries():

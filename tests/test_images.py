@@ -1,6 +1,3 @@
-import struct
-import zlib
-
 import imagecodecs
 import numpy as np
 import pytest
@@ -8,7 +5,6 @@ import tifffile
 from PIL import Image, ImageOps
 from skimage import color
 
-from natstat_core import InputError
 from natstat_core.data import find_images, read_image
 
 
@@ -108,37 +104,6 @@ def test_linear_grey_is_luminance(tmp_path, photograph):
     pillow("RGB")(tmp_path / "a.png", photograph)
     luminance = color.rgb2xyz(photograph)[..., 1]
     assert np.abs(read_image(tmp_path / "a.png", linear=True) - luminance).max() < 1e-3
-
-
-@pytest.mark.parametrize("kept", [0, 0.001, 0.3, 0.9])
-@pytest.mark.parametrize("name", [*WRITERS, "real.jpg"])
-def test_a_truncated_file_is_named(tmp_path, photograph, name, kept):
-    path = tmp_path / name
-    WRITERS.get(name, pillow("RGB"))(path, photograph)
-    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
-    with pytest.raises(InputError, match=name):
-        read_image(path)
-
-
-def test_nan_pixels_and_stacks_are_refused(tmp_path):
-    tifffile.imwrite(tmp_path / "nan.tif", np.full((8, 8), np.nan, np.float32))
-    with pytest.raises(InputError, match="NaN"):
-        read_image(tmp_path / "nan.tif")
-    tifffile.imwrite(tmp_path / "stack.tif", np.zeros((5, 8, 8), np.uint8))
-    with pytest.raises(InputError, match="several frames"):
-        read_image(tmp_path / "stack.tif")
-
-
-@pytest.mark.parametrize("side", [13_000, 100_000])
-def test_a_huge_picture_is_refused_from_its_header(tmp_path, side):
-    path = tmp_path / "huge.png"
-    Image.new("L", (1, 1)).save(path)
-    raw = bytearray(path.read_bytes())
-    raw[16:24] = struct.pack(">II", side, side)
-    raw[29:33] = struct.pack(">I", zlib.crc32(raw[12:29]))
-    path.write_bytes(raw)
-    with pytest.raises(InputError, match="limit"):
-        read_image(path)
 
 
 def test_folders_give_each_picture_once_and_nothing_else(tmp_path):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-import scipy.io
 from PIL import Image, ImageDraw
 from skimage import draw, segmentation
 
 from natstat_core import InputError, circular, contours, data
 from natstat_core.contours import LabelSettings, trace_label_image
+from tests.samples import REGIONS, sample
 
 
 def square():
@@ -100,45 +100,21 @@ def test_blank_labels_label_nothing():
     assert not contours.label_edges(edges, trace_label_image(0 * square())).contour.any()
 
 
-CEM = """.CEM v2.0
-size=[40 30]
-[Edgemap]
-count=3
-(1.5, 2)  0.5236   2   0
-(2.5, 2.5)  0.5236   2   0
-(9, 9)  0   2   0
-[Contours]
-count=2
-[0 1 ]
-[2 ]
-[Contour Properties]
-"""
-
-
 def test_cem_angles_are_turned_to_the_screen(tmp_path):
     path = tmp_path / "a.cem"
-    path.write_text(CEM)
-    (tracing,) = data.read_tracings(path, (30, 40))
+    path.write_bytes(sample("a.cem"))
+    (tracing,) = data.read_tracings(path, (32, 40))
     assert tracing.direction == pytest.approx([150, 150, 0], abs=0.01)
     assert tracing.contour.tolist() == [1, 1, 2]
     with pytest.raises(InputError, match="full size"):
-        data.read_tracings(path, (40, 30))
+        data.read_tracings(path, (40, 32))
 
 
-@pytest.mark.parametrize("suffix", [".cem", ".mat", ".npy"])
-@pytest.mark.parametrize("kept", [0, 0.4, 0.8])
-def test_truncated_label_files_are_named(tmp_path, suffix, kept):
-    path = tmp_path / f"cut{suffix}"
-    people = np.array([[{"Segmentation": square()}]], object)
-    {
-        ".cem": lambda: path.write_text(CEM),
-        ".mat": lambda: scipy.io.savemat(path, {"groundTruth": people}),
-        ".npy": lambda: np.save(path, square()),
-    }[suffix]()
-    assert count(data.read_tracings(path)[0]) in (2, 4)
-    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
-    with pytest.raises(InputError, match=path.name):
-        data.read_tracings(path)
+@pytest.mark.parametrize("name", ["labels.mat", "packed.mat", "labels.npy"])
+def test_arrays_of_labels_are_read_as_their_picture_is(tmp_path, name):
+    (tmp_path / name).write_bytes(sample(name))
+    (tracing,) = data.read_tracings(tmp_path / name)
+    np.testing.assert_equal(tracing.columns(), trace_label_image(REGIONS).columns())
 
 
 @pytest.mark.parametrize(

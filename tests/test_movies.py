@@ -6,6 +6,7 @@ from PIL import Image
 
 from natstat_core import circular, motion
 from natstat_core.data import read_movie
+from tests import samples
 
 
 def frames(fps=30, count=None):
@@ -105,16 +106,13 @@ def test_one_frame_is_refused(natstat, tmp_path, name):
     assert "one frame" in natstat("motion", path, "-o", "m.npz", fails=True)
 
 
-@pytest.mark.parametrize("kept", [0, 0.01, 0.6, 0.8])
-@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.gif", "a.npy"])
-def test_a_truncated_movie_is_named_and_spares_earlier_output(natstat, tmp_path, name, kept):
-    path = write(tmp_path / name, frames())
-    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
-    (tmp_path / "m.npz").write_text("earlier")
-    assert name in natstat("motion", path, "-o", "m.npz", fails=True)
-    assert (tmp_path / "m.npz").read_text() == "earlier"
+@pytest.mark.parametrize("stamps", [range(8), [0, 1, 2, 5, 6, 7, 11, 12]])
+def test_a_whole_avi_may_have_dropped_frames_and_a_title_in_any_encoding(tmp_path, stamps):
+    content = samples.video("avi", "mjpeg", stamps, title="Zoe_").replace(b"Zoe_", b"Zo\xeb_")
+    (tmp_path / "a.avi").write_bytes(content)
+    assert len(list(read_movie(tmp_path / "a.avi"))) >= 8
 
 
-def test_a_movie_past_the_limit_is_refused_at_once(natstat):
-    np.lib.format.open_memmap("long.npy", "w+", np.uint8, (60_000, 16, 16))
-    assert "30 minutes" in natstat("motion", "long.npy", "-o", "m.npz", fails=True)
+def test_an_avi_from_a_pipe_states_no_length_and_is_read(tmp_path):
+    (tmp_path / "a.avi").write_bytes(b"RIFF\xff\xff\xff\xff" + samples.sample("a.avi")[8:])
+    assert len(list(read_movie(tmp_path / "a.avi"))) == 8

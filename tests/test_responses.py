@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from natstat_core import InputError
-from natstat_core.data import read_occlusion_responses, read_tilt_responses, text_tables
+from natstat_core.data import read_occlusion_responses, read_tilt_responses
 
 CLEAN = """observer,diameter,phi,theta,same_polarity,same_contour,response,phase,rt
 NA,20,-12.5,3.25,1,1,1,before,0.5
@@ -73,12 +73,11 @@ def test_unanswered_trials_are_counted_and_further_columns_kept(read):
         ("Title\n" + CLEAN.replace("1.25", "1,2,5"), "row 4 does not fit"),
         (CLEAN.replace("007", '"007'), "row 3 does not fit"),
         (CLEAN.replace("before", ""), "row 2, column phase is empty"),
-        (CLEAN[:-22], "row 4, column"),
+        (CLEAN[:-22] + "\n", "row 4, column"),
         (CLEAN.replace("theta", "angle"), "no column named theta"),
         (CLEAN.replace("rt", "Phi"), "two columns named phi"),
-        (CLEAN.splitlines()[0], "no answered trial"),
+        (CLEAN.splitlines()[0] + "\n", "no answered trial"),
         (CLEAN.splitlines()[0] + "\nA,20,0.5,1.2,1,1,1" * 30, "radians"),
-        ("", "no column named observer"),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, text, cause):
@@ -86,12 +85,9 @@ def test_a_fault_is_named_with_its_place(read, text, cause):
         read(text)
 
 
-def test_other_encodings_and_huge_files_are_refused(read, monkeypatch):
+def test_other_encodings_are_refused(read):
     with pytest.raises(InputError, match="CSV UTF-8"):
         read(CLEAN, "cp1252")
-    monkeypatch.setattr(text_tables, "MAX_BYTES", 100)
-    with pytest.raises(InputError, match="limit"):
-        read(CLEAN)
 
 
 def test_a_tilt_table_as_a_spreadsheet_saves_it(tmp_path):

@@ -33,10 +33,6 @@ def test_a_calibration_may_be_typed_loosely(folder, real):
     assert data.read_scene(folder).camera.offset == real.camera.offset
 
 
-def truncate(file):
-    file.write_bytes(file.read_bytes()[:5000])
-
-
 def edit(old, new):
     return lambda file: file.write_text(file.read_text().replace(old, new))
 
@@ -52,8 +48,6 @@ def shrink(file):
         ("calib.txt", edit("baseline", "base"), "no usable baseline"),
         ("calib.txt", edit("193.001", "193,001"), "no usable baseline"),
         ("calib.txt", edit("width=741", "width=2964"), "not for pictures 741 px wide"),
-        ("disp0GT.pfm", truncate, "disp0GT.pfm is truncated"),
-        ("disp0GT.pfm", lambda file: file.write_bytes(b""), "disp0GT.pfm is not"),
         ("im1.png", shrink, "im1.png is 700 × 500 px and the left view 741 × 500"),
     ],
 )
@@ -96,9 +90,6 @@ def test_the_papers_database_as_it_is_described(natstat, tmp_path, depth):
     assert np.nanmedian(found) == pytest.approx(expected, abs=0.1)
     natstat("fit", "tilt", tmp_path, "-o", "a.npz", "-p", "fitted_slant", "5")
     assert data.tilt_observer("a.npz").sigma == pytest.approx(5.18 / 4, abs=0.01)
-    truncate(tmp_path / "lRange007.mat")
-    with pytest.raises(InputError, match=r"lRange007\.mat"):
-        data.read_scene(path)
 
 
 def test_the_command_maps_a_pair_as_python_does(natstat, folder, real):

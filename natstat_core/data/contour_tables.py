@@ -9,7 +9,7 @@ from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 from natstat_core.contours.geometry import PairBins
 from natstat_core.contours.observer import OcclusionObserver
-from natstat_core.data.tables import Table, measured_table, read_table
+from natstat_core.data.tables import Table, from_table, measured_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,12 @@ def occlusion_observer(source: PathLike | Table | None = None) -> OcclusionObser
     """
     if source is None:
         return _shipped_observer()
-    table = source if isinstance(source, Table) else read_table(source, LABELLED_PAIRS)
+    return from_table(source, LABELLED_PAIRS, _observer_of)
+
+
+def _observer_of(table: Table) -> OcclusionObserver:
+    if (table["same"] < 0).any() or (table["different"] < 0).any():
+        raise InputError("the table has negative counts: measure it again")
     return OcclusionObserver.fit(table["same"], table["different"], pair_bins(table))
 
 

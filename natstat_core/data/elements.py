@@ -10,7 +10,7 @@ from natstat_core._checks import Floats
 from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 from natstat_core.data.text_tables import TextTable, read_text_table, tidy_name
-from natstat_core.grouping.layout import MAX_FEATURES
+from natstat_core.grouping.layout import MAX_ELEMENTS, MAX_FEATURES
 
 _ANGLES = {"direction": 360, "orientation": 180}
 _LOOKS = ("grey", "gray", "luminance", "colour", "color", "size", "shape", "red", "green", "blue")
@@ -36,14 +36,21 @@ def read_elements(path: PathLike, features: Sequence[str] = ()) -> Elements:
     a name such as ``grey``, ``colour``, ``size`` or ``shape``, or one that begins with ``feature``.
     """
     names = [tidy_name(name) for name in features]
-    table = read_text_table(path, ["x", "y", *names])
+    table = read_text_table(path, ["x", "y", *names], MAX_ELEMENTS)
     names = names or [
         name for name in table.cells.columns if name in _LOOKS or name.startswith("feature")
     ]
     angles = [
         table.numbers(n, -360, 360) % period for n, period in _ANGLES.items() if n in table.cells
     ]
-    columns = [_feature(table, name) for name in names]
+    columns: list[Floats] = []
+    for name in names:
+        columns.extend(np.atleast_2d(_feature(table, name).T))
+        if len(columns) > MAX_FEATURES:
+            raise InputError(
+                f"{path} is past the limit of {MAX_FEATURES} features, where each word is one: "
+                "choose some with --feature"
+            )
     x, y = (table.numbers(name, -_HUGE, _HUGE) for name in "xy")
     described = np.column_stack(columns) if columns else None
     return Elements(table.cells, x, y, angles[0] if angles else None, described, names)

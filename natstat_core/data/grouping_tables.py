@@ -2,10 +2,11 @@
 
 from functools import cache
 
+from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 from natstat_core.contours.observer import OcclusionObserver
 from natstat_core.data.contour_tables import occlusion_observer
-from natstat_core.data.tables import Table, measured_table, read_table
+from natstat_core.data.tables import Table, from_table, measured_table
 from natstat_core.grouping.network import KINDS, GroupingNetwork
 from natstat_core.grouping.neuron import Neuron
 
@@ -25,10 +26,15 @@ def grouping_network(
     """
     if source is None:
         source = _shipped_weights()
-    table = source if isinstance(source, Table) else read_table(source, GROUPING_WEIGHTS)
-    rows = zip(KINDS, table["weights"], table["biases"], strict=True)
-    neurons = {kind: Neuron(weights, float(bias)) for kind, weights, bias in rows}
+    neurons = from_table(source, GROUPING_WEIGHTS, _neurons_of)
     return GroupingNetwork(neurons, observer or occlusion_observer())
+
+
+def _neurons_of(table: Table) -> dict[str, Neuron]:
+    if table["weights"].shape != _shipped_weights()["weights"].shape:
+        raise InputError(f"the weights have shape {table['weights'].shape}: measure them again")
+    rows = zip(KINDS, table["weights"], table["biases"], strict=True)
+    return {kind: Neuron(weights, float(bias)) for kind, weights, bias in rows}
 
 
 @cache

@@ -1,6 +1,6 @@
 """Pictures, as people save them."""
 
-import struct
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ from natstat_core._checks import (
     weighted_grey,
 )
 from natstat_core._errors import InputError
-from natstat_core._files import PathLike
+from natstat_core._files import PathLike, check_file_size, unreadable
 
 Pixels = NDArray[np.float32]
 
@@ -74,6 +74,8 @@ def read_channels(path: PathLike) -> tuple[np.ndarray, np.ndarray | None]:
         deep = _read_deep_tiff(path) if header.startswith(_TIFF_SIGNATURES) else None
         is_deep_png = header.startswith(_PNG_SIGNATURE) and header[24:25] == b"\x10"
         samples, orientation = deep or _read_with_pillow(path, is_deep_png)
+        if samples.size == 0:
+            raise ValueError("it has no pixels")
     samples = _upright(np.atleast_3d(samples), orientation)
     has_alpha = samples.shape[-1] in (2, 4)
     return (samples[..., :-1], samples[..., -1]) if has_alpha else (samples, None)
@@ -104,8 +106,11 @@ def list_files(folder: Path, suffixes: frozenset[str]) -> list[Path]:
 
 
 @contextmanager
-def decoding(path: PathLike) -> Iterator[None]:
+def decoding(path: PathLike, formats: str = "a PNG, JPEG or TIFF file") -> Iterator[None]:
     """Turn a decoder's many exceptions into one line that names the file."""
+    check_file_size(path)
+    # Our own limit follows, so Pillow's warning about large pictures says nothing new.
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
     try:
         yield
     except InputError:
@@ -115,14 +120,12 @@ def decoding(path: PathLike) -> Iterator[None]:
             f"{path} is past the limit of {MAX_PIXELS / 1e6:.0f} megapixels: crop or scale it"
         ) from error
     except UnidentifiedImageError as error:
-        raise InputError(f"{path} is not a picture: give a PNG, JPEG or TIFF file") from error
-    except (OSError, ValueError, RuntimeError, SyntaxError, IndexError, struct.error) as error:
-        raise InputError(f"{path} is truncated or damaged ({error}): save it again") from error
+        raise InputError(f"{path} is truncated or not a picture: give {formats}") from error
+    except Exception as error:
+        raise unreadable(path, error, "save it again") from error
 
 
 def _read_with_pillow(path: PathLike, is_deep_png: bool) -> tuple[np.ndarray, int]:
-    # Our own limit follows, so Pillow's warning about large pictures says nothing new.
-    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
     # Given a name, Pillow maps a plain TIFF into memory, and garbles one that is rotated.
     with Path(path).open("rb") as file, Image.open(file) as picture:
         check_pixel_count(picture.width * picture.height, path)
@@ -150,16 +153,20 @@ def _read_deep_tiff(path: PathLike) -> tuple[np.ndarray, int] | None:
 
     with tifffile.TiffFile(path) as tiff:
         page = tiff.pages.first
-        check_pixel_count(page.imagelength * page.imagewidth, path)
-        if tiff.series[0].size > page.size:
+        check_pixel_count(int(page.imagelength) * int(page.imagewidth), path)
+        tile = page.tiledepth, page.tilelength, page.tilewidth
+        check_pixel_count(math.prod(map(int, tile)), f"a tile of {path}")
+        if tiff.series[0].size > page.size or page.imagedepth > 1:
             raise _several_frames(path)
+        # Some versions of tifffile fill in what is missing, and libtiff complains aloud.
+        if np.add(page.dataoffsets, page.databytecounts).max() > tiff.filehandle.size:
+            raise ValueError("its pixels end early")
         if page.bitspersample <= 8:
             return None
         if page.photometric not in (0, 1, 2, 5) or page.samplesperpixel > 4:
             raise InputError(f"{path} is not grey, RGB or CMYK: save it as one of them")
-        # Some versions of tifffile fill in what is missing.
-        if np.add(page.dataoffsets, page.databytecounts).max() > tiff.filehandle.size:
-            raise ValueError("its pixels end early")
+        if len(page.dataoffsets) < math.prod(page.chunked):
+            raise ValueError("it has fewer pixels than it claims")
         samples = page.asarray()
         if page.axes.startswith("S"):
             samples = np.moveaxis(samples, 0, -1)

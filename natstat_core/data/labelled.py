@@ -1,26 +1,27 @@
 """Labelled images: BSDS segmentations, CFGD tracings and a user's own label images."""
 
 import re
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import scipy.io
 
 from natstat_core._checks import Ints, check_pixel_count
 from natstat_core._errors import InputError
-from natstat_core._files import PathLike, open_array
+from natstat_core._files import PathLike, check_file_size, open_array
 from natstat_core.contours.edges import extract_edges
 from natstat_core.contours.elements import Edges
 from natstat_core.contours.labels import LabelSettings, cut_outline, label_edges, trace_label_image
 from natstat_core.contours.outlines import LabelKind, outline_regions
 from natstat_core.contours.settings import ContourSettings
 from natstat_core.data.images import SUFFIXES, list_files, read_channels, read_image
+from natstat_core.data.matlab import read_variables
 
+MAX_CEM_BYTES = 100_000_000
 _LABEL_SUFFIXES = frozenset({".mat", ".cem", ".npy"})
 _LABEL_FOLDERS = frozenset({"labels", "groundtruth", "masks", "segmentations"})
 _LABEL_ENDING = re.compile(r"[._-](labels?|mask|seg)\d*$", re.IGNORECASE)
+_CEM_POINT = re.compile(r"\(([^\s(,]+), *([^\s()]+)\)\s+(\S+)")
 _TRACER_ENDING = re.compile(r"_s\d+$")
 
 
@@ -37,12 +38,13 @@ class LabelledImage:
         """Return the picture's edge elements with their contours, once for each labelling."""
         settings = settings or ContourSettings()
         pixels = read_image(self.image)
-        edges = extract_edges(pixels, settings.edges)
-        return [
-            label_edges(edges, tracing, settings.labels)
+        tracings = [
+            tracing
             for path in self.labels
             for tracing in read_tracings(path, pixels.shape, kind, settings.labels)
         ]
+        edges = extract_edges(pixels, settings.edges)
+        return [label_edges(edges, tracing, settings.labels) for tracing in tracings]
 
 
 def find_labelled_images(folder: PathLike) -> list[LabelledImage]:
@@ -107,44 +109,50 @@ def read_tracings(
         _check_shape(size, shape, path)
         return [tracing]
     if suffix == ".mat":
-        segmentations = read_segmentations(path)
-        for segmentation in segmentations:
-            _check_shape(segmentation.shape, shape, path)
-        return [cut_outline(outline_regions(regions), settings) for regions in segmentations]
-    labels = _read_label_array(path) if suffix == ".npy" else _read_label_picture(path)
-    _check_shape(labels.shape, shape, path)
+        drawings = read_segmentations(path)
+    else:
+        drawings = [_read_label_array(path) if suffix == ".npy" else _read_label_picture(path)]
+    for labels in drawings:
+        _check_shape(labels.shape, shape, path)
     try:
-        return [trace_label_image(labels, kind, settings)]
+        if suffix == ".mat":
+            return [cut_outline(outline_regions(regions), settings) for regions in drawings]
+        return [trace_label_image(labels, kind, settings) for labels in drawings]
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def read_segmentations(path: PathLike) -> list[Ints]:
     """Read each person's segmentation from a BSDS ``.mat``."""
-    with Path(path).open("rb") as file:
-        try:
-            people = scipy.io.loadmat(file)["groundTruth"].ravel()
-            return [person["Segmentation"][0, 0] for person in people]
-        except (scipy.io.matlab.MatReadError, zlib.error, *_MALFORMED) as error:
-            raise InputError(
-                f"{path} is damaged, or lacks BSDS's groundTruth{{:}}.Segmentation: "
-                "save the labels as PNG"
-            ) from error
+    people = read_variables(path, ["groundTruth"])["groundTruth"].ravel()
+    lacking = InputError(
+        f"{path} lacks BSDS's groundTruth{{:}}.Segmentation: save the labels as PNG"
+    )
+    try:
+        segmentations = [np.asarray(person["Segmentation"][0, 0]) for person in people]
+    except _MALFORMED as error:
+        raise lacking from error
+    if not segmentations:
+        raise lacking
+    for segmentation in segmentations:
+        check_pixel_count(segmentation.size, path)
+    return segmentations
 
 
-_MALFORMED = (OSError, ValueError, TypeError, LookupError, EOFError, NotImplementedError)
+_MALFORMED = (ValueError, TypeError, LookupError, OverflowError)
 
 
 def _read_cem(path: PathLike) -> tuple[tuple[int, int], Edges]:
+    check_file_size(path, MAX_CEM_BYTES, "save the labels as PNG")
     text = Path(path).read_text(errors="replace")
     try:
         head, points, contours = re.split(r"\[(?:Edgemap|Contours)\]", text)
         width, height = map(int, re.findall(r"size=\[(\d+) (\d+)\]", head)[0])
-        x, y, tangent = np.array(re.findall(r"\((\S+), *(\S+)\)\s+(\S+)", points), float).T
+        x, y, tangent = np.array(_CEM_POINT.findall(points), float).T
         members = [np.array(run.split(), int) for run in re.findall(r"\[([\d\s]*)\]", contours)]
         counts = [int(re.findall(r"count=(\d+)", part)[0]) for part in (points, contours)]
-        if counts != [len(x), len(members)]:
-            raise ValueError("the counts do not match")
+        if counts != [len(x), len(members)] or not np.isfinite(tangent).all():
+            raise ValueError("the counts do not match, or an angle is unknown")
         index = np.concatenate(members)
         contour = np.repeat(np.arange(1, len(members) + 1), [len(run) for run in members])
         # The file measures angles with y downward.

@@ -1,5 +1,6 @@
 """Movies, read one frame at a time, at the model's own rate and size."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
@@ -11,19 +12,21 @@ from PIL import Image, ImageSequence
 
 from natstat_core._checks import (
     LUMA_WEIGHTS,
+    MAX_PIXELS,
     MAX_SIDE,
     check_pixel_count,
     check_range,
     weighted_grey,
 )
 from natstat_core._errors import InputError
-from natstat_core._files import PathLike, open_array
+from natstat_core._files import PathLike, check_file_size, open_array
 from natstat_core.data.images import SUFFIXES, Pixels, decoding, list_files, read_image, to_values
 
 RATE = 30
 """The frames in a second of what :func:`read_movie` yields."""
 
 MAX_MINUTES = 30
+_RIFF_UNKNOWN_SIZE = 0xFFFFFFFF  # of an AVI that was written to a pipe
 _GIF_DEFAULT_SECONDS = 0.1  # what browsers show for a delay of 0
 
 # A frame, and for how many seconds it is shown.
@@ -121,7 +124,8 @@ def _from_folder(path: Path, fps: float | None) -> Timed:
 
 def _from_array(path: Path, fps: float | None) -> Timed:
     movie = open_array(path)
-    if movie.dtype.kind not in "buif" or movie.ndim < 3 or movie.shape[3:] not in [(), (1,), (3,)]:
+    has_frames = movie.ndim >= 3 and 0 not in movie.shape[1:]
+    if movie.dtype.kind not in "buif" or not has_frames or movie.shape[3:] not in [(), (1,), (3,)]:
         raise InputError(
             f"{path} is {movie.dtype} {movie.shape}: give [time, row, column], grey or RGB"
         )
@@ -129,7 +133,8 @@ def _from_array(path: Path, fps: float | None) -> Timed:
     check_pixel_count(movie.shape[1] * movie.shape[2], path)
     white = np.iinfo(movie.dtype).max if movie.dtype.kind == "u" and movie.itemsize <= 2 else 1
     for frame in movie:
-        values = np.atleast_3d(frame).astype(np.float32) / np.float32(white)
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = np.atleast_3d(frame).astype(np.float32) / np.float32(white)
         if not np.isfinite(values).all():
             raise InputError(f"{path} has NaN or infinite pixels: fill them")
         yield (
@@ -138,36 +143,46 @@ def _from_array(path: Path, fps: float | None) -> Timed:
         )
 
 
-def _from_animation(path: Path, _: float | None) -> Timed:
-    with decoding(path), Image.open(path) as animation:
-        check_pixel_count(animation.width * animation.height, path)
+def _from_animation(path: Path, fps: float | None) -> Timed:
+    with decoding(path, "a GIF or WebP file"), Image.open(path) as animation:
+        # Its length is stated nowhere, so go through it once before any work is spent on it.
+        delays, elapsed = [], 0.0
         for frame in ImageSequence.Iterator(animation):
+            check_pixel_count(frame.width * frame.height, path)  # A GIF may grow as it goes.
+            frame.load()
+            delays.append(frame.info.get("duration", 0) / 1000 or _GIF_DEFAULT_SECONDS)
+            _check_length(elapsed := elapsed + (1 / fps if fps else delays[-1]), path)
+        for frame, seconds in zip(ImageSequence.Iterator(animation), delays, strict=True):
             rgba = np.asarray(frame.convert("RGBA"))
-            seconds = frame.info.get("duration", 0) / 1000 or _GIF_DEFAULT_SECONDS
             yield to_values(rgba[..., :3], rgba[..., 3], path), seconds
 
 
 def _from_video(path: Path, fps: float | None) -> Timed:
     import av
 
+    check_file_size(path)
+    # A playlist could otherwise send the decoder to the network.
+    options = {"protocol_whitelist": "file"}
     try:
-        # A playlist could otherwise send the decoder to the network.
-        with av.open(str(path.resolve()), options={"protocol_whitelist": "file"}) as container:
-            if not container.streams.video:
+        with av.open(str(path.resolve()), options=options, metadata_errors="replace") as container:
+            # FFmpeg would play a text file, as a terminal shows it.
+            if not container.streams.video or container.format.name == "tty":
                 raise _damaged(path)
             stream = container.streams.video[0]
+            is_avi = container.format.name == "avi"
+            if stream.codec_context is None or (is_avi and _riff_ends_early(path)):
+                raise _damaged(path)
+            stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # for later frames
             check_pixel_count(stream.width * stream.height, path)
             _check_length(stream.frames / fps if fps else (container.duration or 0) / 1e6, path)
             seconds = 1 / float(stream.guessed_rate or RATE)
-            # AVI has one rate, and its time stamps come in the order of decoding.
-            is_timed = container.format.name != "avi"
             frames = _decoded(container, stream, path, slack=1.5 * seconds)
             for frame, following in pairwise(chain(frames, [None])):
                 assert frame is not None
                 # A frame lasts until the next one, which copes with a rate that varies.
                 if (
                     following
-                    and is_timed
+                    and not is_avi  # which has one rate, and stamps in the order of decoding
                     and None not in (frame.pts, following.pts)
                     and following.time > frame.time
                 ):
@@ -194,6 +209,17 @@ def _decoded(container: Any, stream: Any, path: Path, slack: float) -> Iterator[
     stated = (container.duration or 0) / 1e6 if "matroska" in container.format.name else 0
     if end < stated - slack or (packets < stream.frames and "mp4" in container.format.name):
         raise _damaged(path)
+
+
+def _riff_ends_early(path: Path) -> bool:
+    """An AVI states its length in bytes. Its count of frames won't do, as it has dropped ones."""
+    with path.open("rb") as file:
+        while (header := file.read(8)).startswith(b"RIFF"):  # There is one for each gigabyte.
+            size = int.from_bytes(header[4:], "little")
+            if size != _RIFF_UNKNOWN_SIZE and file.tell() + size > path.stat().st_size:
+                return True
+            file.seek(size, os.SEEK_CUR)
+    return False
 
 
 def _damaged(path: Path) -> InputError:

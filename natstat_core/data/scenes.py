@@ -9,13 +9,16 @@ from PIL import Image
 
 from natstat_core._checks import Bools, Floats, Singles, check_pixel_count
 from natstat_core._errors import InputError
-from natstat_core._files import PathLike
+from natstat_core._files import PathLike, check_file_size
 from natstat_core.data.images import decoding, list_files, read_image, to_values
+from natstat_core.data.matlab import read_variables
 from natstat_core.tilt.scene import Camera, Scene, half_occluded
 
 SHOWN_PLACE = "Motorcycle"
 """The scene on which the book shows the observer, which is therefore never fitted on it."""
 
+MAX_CALIBRATION_BYTES = 1_000_000
+_HUGE = 1e9  # Past any real length, and safe to multiply in single precision.
 _DATABASE_FILE = re.compile(r"[lr](?:Image|Range)(\d+)\.(?:png|mat)")
 _MIDDLEBURY_TWIN = re.compile(r"(-(im)?perfect|(?<=Motorcycle)E|(?<=Piano)L|(?<=Playtable)P)$")
 # The paper's database is projected on a window of this width and height, in metres.
@@ -91,21 +94,18 @@ def _folder_scene(folder: Path) -> Scene:
 
 
 def _database_scene(folder: Path, number: str) -> Scene:
-    from scipy.io import loadmat
-    from scipy.io.matlab import MatReadError
-
     left, right = (read_image(_needed(folder / f"{eye}Image{number}.png")) for eye in "lr")
     ranges = _needed(folder / f"lRange{number}.mat")
-    try:
-        with decoding(ranges):
-            stored = loadmat(ranges, variable_names=["rangeImg", "rangeMap"])
-        distance, depth = stored["rangeImg"], -np.atleast_3d(stored["rangeMap"])[..., 0]
-    except (MatReadError, KeyError, TypeError) as error:
-        raise InputError(f"{ranges} lacks rangeImg or rangeMap: copy it again") from error
+    stored = read_variables(ranges, ["rangeImg", "rangeMap"])
+    distance, points = stored["rangeImg"], np.atleast_3d(stored["rangeMap"])
+    if not all(array.dtype.kind in "uif" and array.size for array in (distance, points)):
+        raise InputError(f"{ranges} has no numbers in rangeImg or rangeMap: copy it again")
+    depth = -points[..., 0].astype(float)
     _check_sizes(
         left, {f"rImage{number}.png": right, ranges.name: distance, "depth": depth}, folder
     )
-    distance = np.where((depth >= _NEAREST) & (distance > 0), distance, np.nan).astype(np.float32)
+    is_known = (depth >= _NEAREST) & (distance > 1 / _HUGE) & (distance < _HUGE)
+    distance = np.where(is_known, distance, np.nan).astype(np.float32)
     rows, columns = left.shape
     per_metre = columns / _WINDOW[0], rows / _WINDOW[1]
     camera = Camera(
@@ -131,8 +131,9 @@ def _needed(file: Path) -> Path:
 
 def read_calibration(file: Path, shape: tuple[int, ...]) -> Camera:
     """Read a ``calib.txt`` for pictures of this shape."""
-    with file.open(encoding="utf-8-sig", errors="replace") as stream:
-        lines = re.findall(r"^\s*(\w+)\s*=(.*)$", stream.read(100_000), re.MULTILINE)
+    check_file_size(file, MAX_CALIBRATION_BYTES, "give the scene's calib.txt")
+    typed = file.read_text(encoding="utf-8-sig", errors="replace")
+    lines = re.findall(r"^[^\S\n]*(\w+)[^\S\n]*=(.*)$", typed, re.MULTILINE)
     entries = {name.lower(): re.sub(r"[][;,]", " ", text).split() for name, text in lines}
 
     def numbers(name: str, count: int, example: str) -> list[float]:
@@ -140,7 +141,7 @@ def read_calibration(file: Path, shape: tuple[int, ...]) -> Camera:
             values = [float(text) for text in entries.get(name, [])]
         except ValueError:
             values = []
-        if len(values) != count or not np.isfinite(values).all():
+        if len(values) != count or not (np.abs(values) < _HUGE).all():
             raise InputError(f"{file} has no usable {name}: write a line such as {name}={example}")
         return values
 
@@ -154,7 +155,7 @@ def read_calibration(file: Path, shape: tuple[int, ...]) -> Camera:
 
 
 def _read_pfm(file: Path) -> Floats:
-    with decoding(file), Image.open(file) as picture:
+    with decoding(file, "a PFM file"), Image.open(file) as picture:
         check_pixel_count(picture.width * picture.height, file)
         if picture.mode != "F":
             raise InputError(f"{file} is not a one-channel PFM: save the disparities as one")

@@ -1,16 +1,17 @@
 """Measured tables: arrays that record their format, their data and their parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from natstat_core._errors import InputError, unknown_name
-from natstat_core._files import PathLike, load_arrays, save_arrays
+from natstat_core._files import PathLike, damaged_table, load_arrays, save_arrays
 
 SHIPPED = Path(__file__).with_name("measured")
+Built = TypeVar("Built")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,23 @@ def read_table(path: PathLike, kind: str | None = None) -> Table:
     found, arrays, about = load_arrays(path)
     if kind not in (None, found):
         raise InputError(f"{path} holds {found}: give a file of {kind}")
+    parts = {"data": str, "images": list, "parameters": dict}
+    if not all(isinstance(about.get(name), expected) for name, expected in parts.items()):
+        raise InputError(f"{path} holds {found}, but no whole table: open it with numpy.load")
     return Table(found, arrays, about["data"], about["images"], about["parameters"])
+
+
+def from_table(source: PathLike | Table, kind: str, build: Callable[[Table], Built]) -> Built:
+    """Build an object from a table or its file, and refuse a file that has the wrong contents."""
+    if isinstance(source, Table):
+        return build(source)
+    table = read_table(source, kind)
+    if not all(a.dtype.kind in "uif" and np.isfinite(a).all() for a in table.arrays.values()):
+        raise damaged_table(source)
+    try:
+        return build(table)
+    except (LookupError, TypeError, ValueError) as error:
+        raise damaged_table(source) from error
 
 
 def measured_table(name: str, folder: PathLike | None = None, **parameters: Any) -> Table:

@@ -13,10 +13,13 @@ import pandas as pd
 
 from natstat_core._checks import Floats
 from natstat_core._errors import InputError
-from natstat_core._files import PathLike, replacing
+from natstat_core._files import PathLike, check_file_size, replacing
 
 MAX_BYTES = 500_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 250_000_000  # A short row is filled up, so a small file can have many.
 _LINES_ABOVE_HEADER = 50
+_HEADER_LENGTH = 130_000  # just under what the csv module takes
 _DELIMITERS = ",;\t|"
 _UNKNOWN = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "-"})
 # With the words that spreadsheets use in German, French, Spanish, Italian, Portuguese and Dutch.
@@ -87,16 +90,20 @@ class TextTable:
         return InputError(f"{self.path}, row {row}, column {name} {what}: {cure}")
 
 
-def read_text_table(path: PathLike, required: Sequence[str]) -> TextTable:
+def read_text_table(
+    path: PathLike, required: Sequence[str], max_rows: int = MAX_CELLS
+) -> TextTable:
     """Read the table whose header is the first line that names the ``required`` columns."""
-    if Path(path).stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e6:.0f} MB: split it")
+    check_file_size(path, MAX_BYTES, "split it")
     try:
         with Path(path).open(encoding="utf-8-sig") as stream:
             header_row, delimiter, names = _find_header(stream, required, path)
-            rows = _read_rows(stream, delimiter, len(names), header_row, path)
+            text = stream.read().replace("\ufeff", "")  # where files were joined end to end
     except UnicodeDecodeError as error:
         raise InputError(f'{path} is not UTF-8 text: save it as "CSV UTF-8"') from error
+    _check_extent(text, len(names), max_rows, path)
+    _check_whole(text, delimiter, names, header_row, path)
+    rows = _read_rows(text, delimiter, len(names), header_row, path)
     for name in names:
         if name and names.count(name) > 1:
             raise InputError(f"{path} has two columns named {name}: rename one")
@@ -144,7 +151,7 @@ def _find_header(
 ) -> tuple[int, str, list[str]]:
     fewest_missing = list(required)
     for row in range(1, _LINES_ABOVE_HEADER + 2):
-        line = stream.readline()[:100_000]
+        line = stream.readline(_HEADER_LENGTH)
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             names = [tidy_name(cell) for cell in cells]
@@ -152,15 +159,44 @@ def _find_header(
                 names = ["observer" if name == "participant" else name for name in names]
             missing = [name for name in required if name not in names]
             if not missing:
+                if not line.endswith("\n"):
+                    raise InputError(
+                        f"{path} is truncated in its header, or that is past the limit of "
+                        f"{_HEADER_LENGTH:,} characters: copy it again, or remove columns"
+                    )
                 return row, delimiter, names
             fewest_missing = min(fewest_missing, missing, key=len)
     raise InputError(f"{path} has no column named {' or '.join(fewest_missing)}: add the header")
 
 
+def _check_extent(text: str, width: int, max_rows: int, path: PathLike) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(f"{path} is past the limit of {MAX_COLUMNS:,} columns: remove some")
+    limit = min(max_rows, MAX_CELLS // width)
+    if text.count("\n") > limit:
+        raise InputError(f"{path} is past the limit of {limit:,} rows of {width} columns: split it")
+
+
+def _check_whole(
+    text: str, delimiter: str, names: list[str], header_row: int, path: PathLike
+) -> None:
+    """Refuse the marks of a copy that broke off: zero bytes, or a short row with no line end."""
+    *before, last = text[-2 * _HEADER_LENGTH :].split("\n")
+    named = max(place for place, name in enumerate(names) if name)
+    # A typist may leave out the last cells of every row.
+    usual = min([named, *(line.count(delimiter) for line in before[-1:])])
+    ends_a_quoted_cell = last.count('"') % 2
+    if "\0" in text:
+        row = header_row + 1 + text.count("\n", 0, text.index("\0"))
+        raise InputError(f"{path} is damaged, with zero bytes in row {row}: copy it again")
+    if last.strip(f" {delimiter}") and last.count(delimiter) < usual and not ends_a_quoted_cell:
+        row = header_row + 1 + text.count("\n")
+        raise InputError(f"{path} is truncated in row {row}: copy it again, or complete that row")
+
+
 def _read_rows(
-    stream: TextIO, delimiter: str, width: int, header_row: int, path: PathLike
+    text: str, delimiter: str, width: int, header_row: int, path: PathLike
 ) -> pd.DataFrame:
-    text = stream.read().replace("\ufeff", "")  # where files were joined end to end
     # A made-up first row sets the width, with a spare column for a trailing delimiter.
     body = io.BytesIO(f"{delimiter * width}x\n{text}".encode())
     cure = "check its quotes, and that no decimal comma splits a number"

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from natstat_core._checks import check_range
+from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 from natstat_core.bayes import Shrinkage
-from natstat_core.data.tables import Table, measured_table, read_table
-from natstat_core.tilt.observer import TiltEstimate, TiltObserver
+from natstat_core.data.tables import Table, from_table, measured_table
+from natstat_core.tilt.observer import CUE_AXIS, TiltEstimate, TiltObserver
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +31,15 @@ def tilt_observer(source: PathLike | Table | None = None) -> TiltObserver:
     """
     if source is None:
         return _shipped_observer()
-    table = source if isinstance(source, Table) else read_table(source, TILT_CUBE)
+    return from_table(source, TILT_CUBE, _observer_of)
+
+
+def _observer_of(table: Table) -> TiltObserver:
+    if table["sums"].shape != (3, *[len(CUE_AXIS)] * 3):
+        raise InputError(f"the cube has shape {table['sums'].shape}: fit it again")
+    check_range("blur", float(table["blur"]), 0, len(CUE_AXIS))
+    check_range("prior", float(table["prior"]), 0, np.inf)
+    check_range("cue_sigma", table.parameters["cue_sigma"], 0, np.inf)
     smoothing = Shrinkage(float(table["blur"]), float(table["prior"]))
     return TiltObserver(table["sums"].astype(np.float32), smoothing, table.parameters["cue_sigma"])
 

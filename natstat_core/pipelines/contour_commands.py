@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from natstat_core.contours.outlines import LabelKind
     from natstat_core.pipelines.collection import Runner
 
+MAX_PAIRS = 5_000_000
+
 
 def write_edges(
     image: Path, output: Path, plot_file: Path | None, parameters: Mapping[str, Any]
@@ -97,7 +99,7 @@ def write_judgements(image: Path, pairs: Path, output: Path) -> str:
         "y": (-0.5, pixels.shape[0] - 0.5),
         "direction": (-360, 360),
     }
-    table = read_text_table(pairs, [f"{name}{end}" for end in "01" for name in limits])
+    table = read_text_table(pairs, [f"{name}{end}" for end in "01" for name in limits], MAX_PAIRS)
     numbers = {
         f"{n}{end}": table.numbers(f"{n}{end}", low, high)
         for end in "01"
