@@ -90,6 +90,12 @@ def test_other_encodings_are_refused(read):
         read(CLEAN, "cp1252")
 
 
+def test_more_diameters_than_the_limit_are_refused(natstat, tmp_path):
+    rows = (f"Ann,{diameter},40,30,1,1,1,a,1" for diameter in range(10, 43))
+    (tmp_path / "a.csv").write_text("\n".join([CLEAN.splitlines()[0], *rows]))
+    assert "at most 32" in natstat("analyze", "a.csv", "-o", "out", fails=True)
+
+
 def test_a_tilt_table_as_a_spreadsheet_saves_it(tmp_path):
     file = tmp_path / "a.csv"
     text = (
