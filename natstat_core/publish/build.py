@@ -1,11 +1,8 @@
 """``natstat build``: stage the sources, run the chapters, and make the site."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,18 +10,21 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
-import yaml
 
 from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 from natstat_core.data.tables import SHIPPED, Table, read_table
 from natstat_core.pipelines.measure import measure, measured_parameters, save_tables
-from natstat_core.publish import chapters, scorecard
+from natstat_core.publish import chapters, downloads, reference, scorecard
 from natstat_core.publish.chapters import Values
 from natstat_core.publish.execute import run_chapters
+from natstat_core.publish.figure_index import index_markdown
 from natstat_core.publish.install import check_free, install
+from natstat_core.publish.pdf import find_browser, print_book
+from natstat_core.publish.records import CLAIM, FIGURE, Row, records_in
+from natstat_core.publish.stage import copy_sources, fill_page, run_jupyter_book
 
-_SCORECARD_SLOT = re.compile(r"<!-- scorecard -->.*<!-- end -->", re.DOTALL)
+_PDF_LINK = '<p class="natstat-files">The whole book is also <a href="../book.pdf">a PDF</a>.</p>'
 
 
 def build_book(
@@ -33,6 +33,10 @@ def build_book(
     only: Sequence[str] = (),
     parameters: Mapping[str, Any] | None = None,
     *,
+    check: bool = False,
+    accept: bool = False,
+    pdf: bool = False,
+    repository: str | None = None,
     source: Path | None = None,
     report: Callable[[str], None] = print,
 ) -> None:
@@ -48,11 +52,24 @@ def build_book(
         Run just these chapters. The others get a page that says so.
     parameters
         Values by ``NAME``, for every chapter that declares it, or by ``CHAPTER.NAME``.
+    check
+        Fail if a number or a verdict has moved from its reference value.
+    accept
+        Make this build's numbers the reference, in the chapters where one has moved.
+    pdf
+        Also write ``html/book.pdf``.
+    repository
+        The address of the book's repository on GitHub, for links to it and to Binder.
     """
-    out, source = Path(out), source or chapters.source_folder()
+    out, source, parameters = Path(out), source or chapters.source_folder(), parameters or {}
+    if accept and (check or parameters or data_dir is not None):
+        raise InputError("--accept records the default build: drop --check, --data and -p")
+    if repository and not re.fullmatch(r"https://github\.com/[\w.-]+/[\w.-]+/?", repository):
+        raise InputError(f"--repository is {repository}: write https://github.com/OWNER/NAME")
+    browser = find_browser() if pdf else None
     defaults = chapters.chapter_defaults(source)
-    values = chapters.assign_parameters(defaults, only, parameters or {})
-    wanted = _measurements_wanted(defaults, values, with_pixels=data_dir is not None)
+    values = chapters.assign_parameters(defaults, only, parameters)
+    wanted = _measurements_wanted(defaults, values, parameters, with_pixels=data_dir is not None)
     if data_dir is not None and not Path(data_dir).is_dir():
         raise InputError(f"{data_dir} is not a folder: run natstat fetch --data {data_dir}")
     check_free(out, ["html/index.html", *(f"notebooks/{name}.ipynb" for name in values)])
@@ -61,21 +78,36 @@ def build_book(
     # Beside the output, so that installing is a matter of renaming.
     with TemporaryDirectory(dir=out.resolve(), prefix=".natstat-") as scratch:
         stage, finished = Path(scratch, "stage"), Path(scratch, "finished")
-        _stage(source, stage, skipped=[name for name in defaults if name not in values])
+        copy_sources(source, stage, [name for name in defaults if name not in values], repository)
         if data_dir is not None:
             _supply_data(data_dir, wanted, defaults, values, Path(scratch), report)
         (finished / "figures").mkdir(parents=True)
         for name, seconds in run_chapters(values, stage / "notebooks", finished / "figures"):
             report(f"Ran {name} in {seconds:.0f} s")
-        rows = _collect(stage, finished, list(values))
-        _make_site(stage, finished)
-        figures = len(list((finished / "figures").glob("*.png")))
+        notebooks = {
+            name: nbformat.read(stage / "notebooks" / f"{name}.ipynb", as_version=4)
+            for name in values
+        }
+        moved = _compare(notebooks, finished, source, report) if check or accept else {}
+        if check and moved:
+            raise InputError(
+                f"numbers moved in {', '.join(moved)}, as listed above: "
+                "if that is meant, run natstat build --accept"
+            )
+        figures, claims = records_in(notebooks, FIGURE), records_in(notebooks, CLAIM)
+        _make_site(stage, finished, notebooks, figures, claims, browser)
         install(finished, out)
-    report(f"Built {figures} figures and {scorecard.tally(rows)}: {out / 'html' / 'index.html'}")
+    if accept:
+        reference.accept(moved, source / reference.FOLDER)
+        report(f"Accepted the new numbers of {', '.join(moved) or 'no chapter'}")
+    report(f"Built {len(figures)} figures and {scorecard.tally(claims)}: {out / 'html/index.html'}")
 
 
 def _measurements_wanted(
-    defaults: Mapping[str, Values], values: Mapping[str, Values], with_pixels: bool
+    defaults: Mapping[str, Values],
+    values: Mapping[str, Values],
+    for_all: Mapping[str, Any],
+    with_pixels: bool,
 ) -> dict[str, Values]:
     """Return the measured parameters of each chapter that reads tables, if they can be had."""
 
@@ -88,6 +120,8 @@ def _measurements_wanted(
         if "tables_dir" not in defaults[name]:
             continue
         chosen = {**defaults[name], **given}
+        if with_pixels:  # one measurement serves the chapters that do not declare a name too
+            chosen = {**for_all, **chosen}
         changes = {key: chosen[key] for key in measured_parameters() if key in chosen}
         wanted[name] = measured_parameters(changes)
         if with_pixels and chosen["tables_dir"]:
@@ -120,55 +154,42 @@ def _supply_data(
             values[name]["data_dir"] = str(Path(data_dir).resolve())
 
 
-def _stage(source: Path, stage: Path, skipped: Sequence[str]) -> None:
-    # File by file, since a read-only installation's permissions must not come along.
-    for name in chapters.SOURCES:
-        for file in (source / name, *(source / name).rglob("*")):
-            place = file.relative_to(source)
-            if file.is_file() and not any(part.startswith(".") for part in place.parts):
-                (stage / place).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, stage / place)
-    config = yaml.safe_load((stage / "_config.yml").read_text(encoding="utf-8"))
-    config["execute"] = {"execute_notebooks": "off"}
-    (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
-    for name in skipped:
-        path = stage / "notebooks" / f"{name}.ipynb"
-        notebook = nbformat.read(path, as_version=4)
-        title = notebook.cells[0].source.partition("\n")[0]
-        notebook.cells = [nbformat.v4.new_markdown_cell(f"{title}\n\nThis build did not run it.")]
-        nbformat.write(notebook, path)
-
-
-def _collect(stage: Path, finished: Path, names: Sequence[str]) -> list[scorecard.Row]:
-    """Keep the executed notebooks, and write their claims as JSON and into the scorecard page."""
-    (finished / "notebooks").mkdir()
-    notebooks = {
-        name: nbformat.read(
-            shutil.copy(stage / "notebooks" / f"{name}.ipynb", finished / "notebooks"), as_version=4
-        )
-        for name in names
+def _compare(
+    notebooks: Mapping[str, Any], finished: Path, source: Path, report: Callable[[str], None]
+) -> dict[str, reference.Numbers]:
+    """Report each quantity that moved, and return the numbers of the chapters that have one."""
+    numbers = {
+        name: reference.chapter_numbers(notebook, finished / "figures")
+        for name, notebook in notebooks.items()
     }
-    rows = scorecard.claims_in(notebooks)
-    (finished / "scorecard.json").write_text(json.dumps(rows, indent=1), encoding="utf-8")
-    page = stage / "book" / "scorecard.md"
-    text = page.read_text(encoding="utf-8")
-    filled = _SCORECARD_SLOT.sub(lambda _: scorecard.scorecard_markdown(rows), text)
-    page.write_text(filled, encoding="utf-8")
-    return rows
+    changes = reference.changes(numbers, source / reference.FOLDER)
+    for chapter, lines in changes.items():
+        report("\n  ".join([f"Moved in {chapter}:", *lines]))
+    if not changes:
+        report(f"All {sum(map(len, numbers.values()))} quantities agree with the reference")
+    return {chapter: numbers[chapter] for chapter in changes}
 
 
-def _make_site(stage: Path, finished: Path) -> None:
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    result = subprocess.run(
-        [*command, "build", str(stage), "--warningiserror", "--keep-going", "--quiet"],
-        capture_output=True,
-        encoding="utf-8",
-        env={**os.environ, "PYTHONUTF8": "1"},
-    )
-    if result.returncode:
-        without_colour = re.sub(r"\x1b\[[\d;]*m", "", result.stderr)
-        lines = without_colour.replace(f"{stage}{os.sep}", "").splitlines()
-        faults = [line for line in lines if re.search("WARNING|ERROR|CRITICAL", line)] or lines[-1:]
-        raise InputError(f"Jupyter Book failed: {'; '.join(faults)}")
-    (stage / "_build" / "html").rename(finished / "html")
-    shutil.copytree(finished / "figures", finished / "html" / "figures")
+def _make_site(
+    stage: Path,
+    finished: Path,
+    notebooks: Mapping[str, Any],
+    figures: Sequence[Row],
+    claims: Sequence[Row],
+    browser: str | None,
+) -> None:
+    titles = {name: chapters.title(notebook) for name, notebook in notebooks.items()}
+    fill_page(stage / "book" / "figures.md", index_markdown(figures, titles))
+    fill_page(stage / "book" / "scorecard.md", scorecard.scorecard_markdown(claims))
+    if browser:
+        fill_page(stage / "book" / "index.md", _PDF_LINK)
+    html = run_jupyter_book(stage, "html").rename(finished / "html")
+    shutil.copytree(finished / "figures", html / "figures")
+    (finished / "scorecard.json").write_text(json.dumps(claims, indent=1), encoding="utf-8")
+    (finished / "notebooks").mkdir()
+    for name, notebook in notebooks.items():
+        file = Path("notebooks", f"{name}.ipynb")
+        nbformat.write(downloads.with_numbers(notebook), finished / file)
+        nbformat.write(downloads.to_download(notebook), html / "_sources" / file)
+    if browser:
+        print_book(browser, run_jupyter_book(stage, "singlehtml"), html / "book.pdf")

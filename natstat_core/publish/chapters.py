@@ -8,7 +8,7 @@ from typing import Any
 import papermill
 import yaml
 
-from natstat_core._errors import InputError, unknown_name
+from natstat_core._errors import InputError, check_names, unknown_name
 
 SOURCES = ("_config.yml", "_toc.yml", "book", "notebooks")
 
@@ -34,13 +34,17 @@ def chapter_defaults(source: Path) -> dict[str, Values]:
     }
 
 
+def title(notebook: Any) -> str:
+    """Return a chapter's title, which is its first line."""
+    return str(notebook.cells[0].source.partition("\n")[0].lstrip("# "))
+
+
 def assign_parameters(
     defaults: Mapping[str, Values], only: Sequence[str], given: Mapping[str, Any]
 ) -> dict[str, Values]:
     """Return the chapters to run, each with the values given for it. Refuse unknown names."""
     chosen = [Path(name).stem for name in only]
-    for name in sorted(set(chosen) - defaults.keys()):
-        raise unknown_name("chapter", name, defaults)
+    check_names("chapter", chosen, defaults)
     assigned: dict[str, Values] = {name: {} for name in defaults if name in (chosen or defaults)}
     # A value for one chapter overrides a value for all, in whichever order they were given.
     for full_name in sorted(given, key=lambda name: "." in name):

@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import re
+import signal
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -25,7 +26,11 @@ def run_chapters(
     """Execute chapters in place, and yield each one's name and seconds as it ends."""
     # Processes, since each run takes over an event loop, the signals and the environment.
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(max(1, min(thread_count(), len(parameters))), context) as pool:
+    workers, others = max(1, min(thread_count(), len(parameters))), set(context.active_children())
+    # Ctrl-C is for the parent to act on.
+    with ProcessPoolExecutor(
+        workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
         runs = {
             pool.submit(_run, notebooks / f"{name}.ipynb", values, figures): name
             for name, values in parameters.items()
@@ -33,8 +38,11 @@ def run_chapters(
         try:
             for run in as_completed(runs):
                 yield runs[run], run.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        except BaseException:
+            # A kernel watches the process that started it, and ends with it.
+            for worker in set(context.active_children()) - others:
+                worker.kill()
+            raise
 
 
 def _run(path: Path, values: dict[str, Any], figures: Path) -> float:

@@ -17,11 +17,12 @@ from PIL import Image
 from natstat_core._errors import InputError
 from natstat_core._files import save_arrays
 from natstat_core.publish.execute import FIGURE_FOLDER_VARIABLE
+from natstat_core.publish.records import FIGURE, GLUE_PREFIX, GLUE_TYPE
 from natstat_core.reports import page
 from natstat_core.reports.exhibit import Exhibit
+from natstat_core.widgets.embedding import someone_is_there
 
 _DPI = 180
-_GLUE_TYPE = "application/papermill.record/text/plain"
 
 
 def figure(
@@ -57,8 +58,10 @@ def show(exhibit: Exhibit) -> None:
         _save(exhibit, picture, Path(folder, id))
         kinds = {"png": "PNG", "pdf": "PDF", "npz": "numbers"}
         links = "".join(f' [<a href="../figures/{id}.{k}">{v}</a>]' for k, v in kinds.items())
+        links = f'<span class="natstat-files">{links}</span>'
     html = page.figure_html(exhibit, picture, links)
-    display({"text/html": html, "text/plain": f"Figure {id}: {exhibit.caption}"}, raw=True)
+    shown = {"text/html": html, "text/plain": f"Figure {id}: {exhibit.caption}"}
+    display(shown, raw=True, metadata={FIGURE: {"id": id, "data": exhibit.data}})
 
 
 def table(rows: pd.DataFrame, formats: str | Mapping[str, str] | None = None) -> None:
@@ -67,11 +70,16 @@ def table(rows: pd.DataFrame, formats: str | Mapping[str, str] | None = None) ->
 
 
 def glue(**values: Any) -> None:
-    """Name numbers or words for the prose, where ``{glue:text}`name:.2f``` prints one."""
+    """Name numbers or words for the prose, where ``{glue:text}`name:.2f``` prints one.
+
+    JupyterLab cannot fill in the prose, so there each is printed beside its name.
+    """
     for name, value in values.items():
-        scrapbook = {"name": name, "mime_prefix": _GLUE_TYPE.removesuffix("text/plain")}
-        text = repr(np.asarray(value).item())
-        display({_GLUE_TYPE: text}, raw=True, metadata={"scrapbook": scrapbook})
+        plain = np.asarray(value).item()
+        scrapbook = {"name": name, "mime_prefix": GLUE_PREFIX}
+        display({GLUE_TYPE: repr(plain)}, raw=True, metadata={"scrapbook": scrapbook})
+        if someone_is_there():
+            print(f"{name} = {plain:.4g}" if isinstance(plain, float) else f"{name} = {plain}")
 
 
 def _save(exhibit: Exhibit, picture: Image.Image, stem: Path) -> None:

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from natstat_core._errors import InputError
 from natstat_core._files import replacing
@@ -21,19 +22,38 @@ def check_free(out: Path, names: Iterable[str]) -> None:
 
 
 def install(finished: Path, out: Path) -> None:
-    """Move the files of ``finished`` into ``out``, and delete the last build's other files."""
+    """Move the files of ``finished`` into ``out``, in place of the last build's.
+
+    If that fails or is interrupted, the last build's files are put back.
+    """
     files = (file for file in finished.rglob("*") if file.is_file())
     new, old = {file.relative_to(finished).as_posix() for file in files}, _written(out)
     check_free(out, new)
-    _record(out, new | old)  # first, so that an interruption leaves no file unaccounted for
-    for name in new:
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (finished / name).replace(out / name)
+    _record(out, new | old)  # first, so that even a killed build leaves no file unaccounted for
+    with TemporaryDirectory(dir=out, prefix=".natstat-") as aside, ExitStack() as undo:
+        undo.callback(_record, out, old)
+        for name in sorted(new | old):
+            if (out / name).is_file():
+                _move(out / name, Path(aside, name), undo)
+            if name in new:
+                _move(finished / name, out / name, undo)
+        undo.pop_all()
+    _record(out, new)
     for name in old - new:
-        (out / name).unlink(missing_ok=True)
         with suppress(OSError):
             (out / name).parent.rmdir()
-    _record(out, new)
+
+
+def _move(file: Path, target: Path, undo: ExitStack) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Noted first, since an interruption can come between any two steps.
+    undo.callback(_move_back, file, target)
+    file.replace(target)
+
+
+def _move_back(file: Path, target: Path) -> None:
+    if not file.exists():
+        target.replace(file)
 
 
 def _written(out: Path) -> set[str]:

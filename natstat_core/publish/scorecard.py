@@ -1,7 +1,7 @@
 """Claims of the papers, what we measured for each, and the verdict that a stated rule gives."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -10,11 +10,10 @@ from IPython.display import display
 
 from natstat_core._errors import InputError
 from natstat_core.bayes import Estimate
+from natstat_core.publish.records import CLAIM, Row
 from natstat_core.reports.papers import PAPERS
 
-_METADATA_KEY = "natstat_claim"
 _SECTIONS = PAPERS | {"beyond": "Beyond the papers"}
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def claim(
         "verdict": verdict,
     }
     shown = {"text/html": _card(row), "text/plain": f"{id}: {verdict}"}
-    display(shown, raw=True, metadata={_METADATA_KEY: row})
+    display(shown, raw=True, metadata={CLAIM: row})
 
 
 def claim_about_people(
@@ -119,21 +118,6 @@ def claim_about_people(
         claim(id, statement, measured=measured, data=data, **row)
     else:
         claim(id, statement, measured=None, data="no such trials of people", **row)
-
-
-def claims_in(notebooks: Mapping[str, Any]) -> list[Row]:
-    """Return the claims in executed notebooks, each with its ``chapter``."""
-    rows = [
-        {**output["metadata"][_METADATA_KEY], "chapter": chapter}
-        for chapter, notebook in notebooks.items()
-        for cell in notebook.cells
-        for output in cell.get("outputs", [])
-        if _METADATA_KEY in output.get("metadata", {})
-    ]
-    ids = [row["id"] for row in rows]
-    for id in {id for id in ids if ids.count(id) > 1}:
-        raise InputError(f"two claims have the id {id}: rename one")
-    return rows
 
 
 def scorecard_markdown(rows: Sequence[Row]) -> str:
@@ -159,11 +143,12 @@ def _card(row: Row, page: str | None = None) -> str:
     ours = "not measured"
     if row["measured"] is not None:
         value, low, high = (
-            f"{number:.{row['digits']}f}".replace("-", "−")
+            f"{number:z.{row['digits']}f}".replace("-", "−")
             for number in (row["measured"], *row["interval"])
         )
         ours = f"<strong>{value}</strong> (95% interval {low} to {high})"
     title = f'<a href="{page}#{text["id"]}">{text["claim"]}</a>' if page else text["claim"]
+    anchor = f"row-{text['id']}" if page else text["id"]  # apart, for the PDF holds both
     is_ours = row["id"].startswith("beyond-")
     facts = {
         "Aim" if is_ours else "Published": text["published"],
@@ -172,7 +157,7 @@ def _card(row: Row, page: str | None = None) -> str:
         "Met if" if is_ours else "Reproduced if": text["rule"],
     }
     return (
-        f'<div class="natstat-claim {row["verdict"].split()[0]}" id="{text["id"]}">'
+        f'<div class="natstat-claim {row["verdict"].split()[0]}" id="{anchor}">'
         f'<p><span class="verdict">{text["verdict"]}</span> <strong>{title}</strong></p><dl>'
         + "".join(f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items())
         + "</dl></div>"

@@ -1,0 +1,85 @@
+"""The numbers that a build is checked against: one ``.npz`` for each chapter."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from natstat_core._files import load_arrays, save_arrays
+from natstat_core.publish.records import CLAIM, FIGURE, glued_in, records_in
+
+FOLDER = Path("book", "reference")
+
+RELATIVE, OF_LARGEST = 1e-3, 1e-5
+"""A value may move by this share of itself, plus this share of its quantity's largest value."""
+
+STRAYS = 0.002
+"""The share of a quantity's values that may move further, as those at a threshold do."""
+
+Numbers = dict[str, NDArray[Any]]
+
+
+def chapter_numbers(notebook: Any, figures: Path) -> Numbers:
+    """Return all that an executed chapter measured, under names such as ``figure ID, QUANTITY``."""
+    numbers = {f"text, {name}": value for name, value in glued_in(notebook).items()}
+    for figure in records_in({"": notebook}, FIGURE):
+        _, arrays, _ = load_arrays(figures / f"{figure['id']}.npz")
+        numbers |= {f"figure {figure['id']}, {name}": array for name, array in arrays.items()}
+    for claim in records_in({"": notebook}, CLAIM):
+        numbers[f"claim {claim['id']}, verdict"] = claim["verdict"]
+        if claim["measured"] is not None:
+            numbers[f"claim {claim['id']}, value"] = [claim["measured"], *claim["interval"]]
+    return {name: np.asarray(value) for name, value in numbers.items()}
+
+
+def changes(numbers: Mapping[str, Numbers], folder: Path) -> dict[str, list[str]]:
+    """Return a line for each quantity that moved, by chapter, for the chapters that have one."""
+    found = {}
+    for chapter, new in numbers.items():
+        file = folder / f"{chapter}.npz"
+        found[chapter] = list(_differences(new, load_arrays(file)[1] if file.exists() else {}))
+    return {chapter: lines for chapter, lines in found.items() if lines}
+
+
+def accept(numbers: Mapping[str, Numbers], folder: Path) -> None:
+    """Make these chapters' numbers their reference."""
+    for chapter, new in numbers.items():
+        compact = {
+            name: array.astype(np.float32) if array.dtype.kind == "f" else array
+            for name, array in new.items()
+        }
+        save_arrays(folder / f"{chapter}.npz", "reference", compact, {})
+
+
+def _differences(new: Numbers, old: Numbers) -> Iterator[str]:
+    for name in sorted(new.keys() | old.keys()):
+        if name not in old or name not in new:
+            yield f"{name}: is {'new' if name in new else 'gone'}"
+        elif movement := _movement(new[name], old[name]):
+            yield f"{name}: {movement}"
+
+
+def _movement(new: NDArray[Any], old: NDArray[Any]) -> str | None:
+    if new.shape != old.shape:
+        if new.shape[1:] != old.shape[1:] or abs(new.size - old.size) > STRAYS * old.size:
+            return f"its shape was {old.shape}, and is {new.shape}"
+        # A list of things found. One more would shift the rest, so we compare distributions.
+        levels = np.linspace(0.05, 0.95, 19)
+        new, old = (np.nanquantile(array.astype(float), levels) for array in (new, old))
+        moved = np.abs(new - old) > 5 * STRAYS * np.ptp(old)
+    elif "U" in (new.dtype.kind, old.dtype.kind):
+        new, old = new.astype(str), old.astype(str)
+        moved = new != old
+    else:
+        new, old = new.astype(float), old.astype(float)
+        largest = np.abs(old[np.isfinite(old)]).max(initial=0)
+        moved = ~np.isclose(new, old, RELATIVE, OF_LARGEST * largest + 1e-9, equal_nan=True)
+    if moved.sum() <= STRAYS * moved.size:
+        return None
+    size = 1 if old.dtype.kind == "U" else np.nan_to_num(np.abs(new - old), nan=np.inf)
+    worst = tuple(map(int, np.unravel_index(np.where(moved, size, 0).argmax(), moved.shape)))
+    was, now = (format(a[worst], "" if a.dtype.kind == "U" else ".5g") for a in (old, new))
+    place = f"{moved.sum():,} of {moved.size:,} values moved; {list(worst)} " if worst else ""
+    return f"{place}was {was}, and is {now}"

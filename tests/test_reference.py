@@ -1,0 +1,59 @@
+"""What the check of a build lets pass, and what it does not."""
+
+import numpy as np
+import pytest
+
+from natstat_core.publish import chapters, reference
+
+CURVE = np.linspace(1, 5, 2000)
+OLD = {"curve": CURVE, "few": np.array([1e4, 2.0, np.nan]), "verdict": np.array("met")}
+
+
+def changed(values, index, value):
+    values = np.array(values)
+    values[index] = value
+    return values
+
+
+@pytest.fixture
+def moved(tmp_path):
+    reference.accept({"one": OLD}, tmp_path)
+    return lambda new: reference.changes({"one": new}, tmp_path).get("one", [])
+
+
+@pytest.mark.parametrize(
+    "curve", [CURVE * 1.0009, changed(CURVE, [3, 90], 0), np.delete(CURVE, 700)]
+)
+def test_rounding_passes_and_so_do_a_few_values_at_a_threshold(moved, curve):
+    assert moved(OLD | {"curve": curve}) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "words"),
+    [
+        ("curve", CURVE * 1.002, "2,000 of 2,000 values moved; [1999] was 5, and is 5.01"),
+        ("curve", CURVE[::-1], "values moved"),
+        ("curve", changed(CURVE, slice(5), 0), "5 of 2,000"),
+        ("curve", CURVE[::2], "its shape was (2000,), and is (1000,)"),
+        ("curve", np.delete(CURVE, 700) + 0.1, "values moved"),
+        ("few", np.array([1e4, 2.2, np.nan]), "[1] was 2, and is 2.2"),
+        ("few", np.array([1e4, np.nan, np.nan]), "is nan"),
+        ("few", np.array([1e4, 2, 0]), "was nan"),
+        ("verdict", np.array("missed"), "was met, and is missed"),
+        ("another", CURVE, "is new"),
+    ],
+)
+def test_anything_more_is_named(moved, name, values, words):
+    (line,) = moved(OLD | {name: values})
+    assert line.startswith(f"{name}: ") and words in line
+
+
+def test_a_lost_quantity_and_a_chapter_without_a_reference_are_changes(moved, tmp_path):
+    assert moved({"few": OLD["few"], "verdict": OLD["verdict"]}) == ["curve: is gone"]
+    assert list(reference.changes({"one": OLD, "two": OLD}, tmp_path)) == ["two"]
+
+
+def test_no_reference_has_outlived_its_chapter():
+    source = chapters.source_folder()
+    stored = {file.stem for file in (source / reference.FOLDER).glob("*.npz")}
+    assert stored and stored <= set(chapters.chapter_defaults(source))
