@@ -1,6 +1,6 @@
 """The one exception that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -13,3 +13,10 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
     nearest = get_close_matches(name, sorted(valid), n=1, cutoff=0)
     cure = f"the nearest is {nearest[0]!r}" if nearest else "there is none to choose from"
     return InputError(f"unknown {kind} {name!r}: {cure}")
+
+
+def check_names(kind: str, names: Iterable[str], valid: Collection[str]) -> None:
+    """Refuse the first of ``names`` that is not valid."""
+    for name in names:
+        if name not in valid:
+            raise unknown_name(kind, name, valid)

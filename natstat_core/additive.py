@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from natstat_core._checks import Floats
 
+_KNOTS = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Curves:
@@ -21,10 +23,10 @@ class Curves:
         return np.nan_to_num([np.interp(*part) for part in parts]).reshape(np.shape(measurements))
 
 
-def quantile_knots(measurements: Floats, count: int = 6) -> Floats:
+def quantile_knots(measurements: Floats) -> Floats:
     """Return knots that cover each row of ``[measurement, sample]``, and strictly increase."""
-    knots = np.nan_to_num(np.nanquantile(measurements, np.linspace(0.01, 0.99, count), axis=1).T)
-    return np.asarray(knots + 1e-6 * np.arange(count))
+    knots = np.nan_to_num(np.nanquantile(measurements, np.linspace(0.01, 0.99, _KNOTS), axis=1).T)
+    return np.asarray(knots + 1e-6 * np.arange(_KNOTS))
 
 
 def basis(measurements: Floats, knots: Floats) -> Floats:

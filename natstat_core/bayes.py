@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from natstat_core._checks import Floats
+from natstat_core._checks import Floats, check_range
 
 Statistic = Callable[..., ArrayLike]
 
@@ -55,7 +55,10 @@ def choose_smoothing(folds: ArrayLike) -> Smoothing:
 
 @dataclass(frozen=True)
 class Shrinkage:
-    """A Gaussian ``blur``, in bins, and the ``prior``: samples a cell at the overall mean."""
+    """A Gaussian ``blur``, in bins, and a ``prior``: imaginary samples in each cell.
+
+    They lie at the overall mean.
+    """
 
     blur: float = 3.0
     prior: float = 1.0
@@ -123,14 +126,15 @@ def bootstrap(
     """Return a statistic of summed tables, with a percentile interval from resampling their rows.
 
     A row of each table is one image, or one fold of images: samples within an image are not
-    independent, so they are never resampled on their own.
+    independent, so they are never resampled on their own. With a single row there is nothing to
+    resample, and the ends are NaN.
 
     >>> correct, trials = np.array([8, 9, 7, 8]), np.array([10, 10, 10, 10])
     >>> float(bootstrap(np.divide, correct, trials, rng=0).value)
     0.8
     """
     resample = _resampler(tables, n_resamples, np.random.default_rng(rng))
-    return _estimate([statistic(*sums) for sums in resample])
+    return _estimate([statistic(*sums) for sums in resample], len(tables[0]))
 
 
 def mean(
@@ -150,14 +154,17 @@ def compare(
     """As :func:`bootstrap`, for unrelated sets of images: each table is resampled on its own."""
     rng = np.random.default_rng(rng)
     resamples = zip(*(_resampler([table], n_resamples, rng) for table in samples), strict=True)
-    return _estimate([statistic(*(sums[0] for sums in each)) for each in resamples])
+    return _estimate(
+        [statistic(*(sums[0] for sums in each)) for each in resamples], min(map(len, samples))
+    )
 
 
 def _resampler(
     tables: Sequence[NDArray[Any]], n_resamples: int, rng: np.random.Generator
 ) -> Iterator[tuple[Floats, ...]]:
     """Yield the tables' sums as they are, and then with their rows drawn afresh."""
-    rows = len(tables[0])
+    check_range("n_resamples", n_resamples, 1, 1e6)
+    rows, tables = len(tables[0]), [np.asarray(table) for table in tables]
     flat = [table.reshape(rows, -1).astype(float) for table in tables]
     draws = np.r_[np.ones((1, rows)), rng.multinomial(rows, np.full(rows, 1 / rows), n_resamples)]
     for weights in np.array_split(draws, -(-n_resamples // 100)):
@@ -165,11 +172,11 @@ def _resampler(
         yield from zip(*sums, strict=True)
 
 
-def _estimate(values: Sequence[ArrayLike]) -> Estimate:
+def _estimate(values: Sequence[ArrayLike], rows: int) -> Estimate:
     resampled = np.array(values[1:])
     # A resample may lack a rare condition. It then has no say, unless all of them lack it.
     unknown = np.isnan(resampled)
-    never = unknown.all(axis=0)
+    never = unknown.all(axis=0) | (rows < 2)
     percentile = np.nanpercentile if (unknown & ~never).any() else np.percentile
     low, high = np.where(never, np.nan, percentile(np.where(never, 0, resampled), [2.5, 97.5], 0))
     return Estimate(np.asarray(values[0])[()], low, high)

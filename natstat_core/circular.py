@@ -19,7 +19,7 @@ def wrap(a: ArrayLike, period: float, start: float = 0.0) -> Floats:
 
 
 def difference(a: ArrayLike, b: ArrayLike, period: float) -> Floats:
-    """Return the shortest signed turn from ``b`` to ``a``."""
+    """Return the shortest signed turn from ``b`` to ``a``, within half a period of 0."""
     return wrap(np.asarray(a, float) - np.asarray(b, float), period, -period / 2)
 
 
@@ -85,6 +85,8 @@ def correlation_interval(
         known = np.ravel(units)[np.isfinite(np.ravel(a) + np.ravel(b))]
         terms = np.column_stack([np.bincount(known, term) for term in terms.T])
         terms = terms[np.bincount(known) > 0]
+        if len(terms) < 2:
+            return np.nan, np.nan
     resampled = _correlation_of(resampled_sums(terms, n_resamples, np.random.default_rng(rng)).T)
     low, high = np.nanpercentile(resampled, [2.5, 97.5])
     return float(low), float(high)

@@ -104,7 +104,7 @@ def test_pooling_is_a_weighted_circular_mean():
     weighted = pooling.pool(local, 6, np.ones(len(pooling.LAGS)))
     assert weighted.reliability[10, 10] == pytest.approx(abs(vector), abs=1e-4)
     stripes = np.resize([0.0, 90], (8, 8))
-    assert np.divide(*pooling.agreement_sums(stripes, [1, 2])) == pytest.approx([0, 1], abs=1e-6)
+    assert np.divide(*pooling.agreement_sums(stripes)[:, :2]) == pytest.approx([0, 1], abs=1e-6)
 
 
 def test_a_step_in_range_is_a_contour_and_a_steep_slope_is_not():

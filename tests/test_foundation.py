@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import fft, stats
 
-from natstat_core import bayes, filters
+from natstat_core import InputError, bayes, filters, psychophysics
 from natstat_core._files import replacing
 
 
@@ -45,3 +46,15 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
         draft.write_text("half")
         raise KeyboardInterrupt
     assert target.read_text() == "old" and list(tmp_path.iterdir()) == [target]
+
+
+def test_one_image_has_no_interval():
+    found = bayes.mean([3.0])
+    assert found.value == 3 and np.isnan([found.low, found.high]).all()
+
+
+@pytest.mark.parametrize("answer", [0.9, np.nan, 2])
+def test_an_answer_is_yes_or_no(answer):
+    trials = pd.DataFrame({"size": [1, 1], "truth": [0, 1], "said": [1, answer]})
+    with pytest.raises(InputError, match="said has values other than 0 and 1"):
+        psychophysics.tally(trials, ["size"], "truth", "said")

@@ -202,3 +202,10 @@ def test_the_shipped_scores_are_those_of_the_shipped_network(network, data_dir):
     assert found == pytest.approx(
         table["scores"][:6, table["methods"] == "network"].ravel(), abs=0.03
     )
+
+
+def test_a_whole_turn_added_to_an_orientation_changes_no_group(photograph):
+    edges, network = contours.extract_edges(photograph), data.grouping_network()
+    angles = edges.direction % 180
+    turned = angles + 360 * (np.arange(len(angles)) == 0)
+    np.testing.assert_array_equal(*(network.group(edges.x, edges.y, a) for a in (angles, turned)))

@@ -31,7 +31,7 @@ def test_a_path_turns_by_its_angle_and_its_elements_follow_it():
         display = field_path(45, **options).draw(rng=1)
         return contours.pair_geometry(display[:11], display[1:12])
 
-    along = steps()
+    along = steps(polarity="same")
     assert np.abs(along.theta) == pytest.approx(45, abs=10) and along.same_polarity.all()
     assert along.theta == pytest.approx(2 * along.phi)
     assert not steps(polarity="alternating").same_polarity.any()
@@ -98,3 +98,8 @@ def test_the_quoted_means_are_those_of_the_source(data_dir):
     quoted = data.published.field_1993().set_index(["offset", "angle"]).accuracy.sort_index()
     assert list(quoted.index) == list(source.index)
     assert quoted.to_numpy() == pytest.approx(source.to_numpy(), abs=0.0006)
+
+
+def test_hidden_polarity_is_no_clue_to_the_path():
+    turns = np.array([np.diff(field_path(0).draw(rng=seed).direction[:12]) for seed in range(40)])
+    assert 0.4 < (np.cos(np.radians(turns)) > 0).mean() < 0.6

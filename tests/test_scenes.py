@@ -139,3 +139,11 @@ def test_one_picture_given_twice_gets_the_monocular_estimate(real):
     view, observer = real.left[:100, :150], data.tilt_observer()
     one_eyed = observer.look_up(luminance=tilt.luminance_cue(view), texture=tilt.texture_cue(view))
     assert (observer.estimate(view, view).tilt == one_eyed.tilt).mean() > 0.99
+
+
+def test_a_written_scene_keeps_its_luminance_and_what_both_eyes_see(tmp_path):
+    plane = tilt.Plane(tilt=30, slant=50, distance=1).render(size=64, rng=0)
+    plane.visible[10:20] = False
+    back = data.read_scene(data.write_scene(plane, tmp_path / "plane"))
+    np.testing.assert_allclose(back.luminance, plane.luminance, atol=1e-4)
+    np.testing.assert_array_equal(back.visible, plane.visible)

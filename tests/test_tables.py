@@ -94,3 +94,29 @@ def test_measuring_a_few_images_is_the_same_on_any_number_of_threads(
     assert sorted(runs[0]) == NAMES
     for name, table in runs[0].items():
         np.testing.assert_equal(table.arrays, runs[1][name].arrays)
+
+
+@pytest.mark.parametrize(
+    ("name", "spoiled"),
+    [
+        ("tilt-cube", "sums"),
+        ("grouping-cfgd", "scores"),
+        ("trials-cfgd", "clutter"),
+        ("tilt-samples", "visible"),
+    ],
+)
+def test_the_check_of_tables_notices_nan_and_flipped_flags(name, spoiled):
+    table = data.measured_table(name)
+    values = ~table[spoiled] if table[spoiled].dtype == bool else np.nan * table[spoiled]
+    assert not list(table_differences(table, table))
+    assert list(table_differences(replace(table, arrays=table.arrays | {spoiled: values}), table))
+
+
+@pytest.mark.parametrize(
+    ("load", "name"),
+    [(data.surface_observer, "surface-curves"), (data.tilt_samples, "tilt-samples")],
+)
+def test_a_loader_takes_a_path_and_refuses_another_kind_of_table(load, name):
+    assert repr(load(SHIPPED / f"{name}.npz")) == repr(load())
+    with pytest.raises(InputError, match="holds pair counts"):
+        load(data.measured_table("pairs-kodak"))

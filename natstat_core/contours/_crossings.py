@@ -1,4 +1,7 @@
-"""The kernel of edge extraction: from filter responses to elements, at each zero crossing."""
+"""The kernel of edge extraction: from filter responses to elements, at each zero crossing.
+
+Letters name the steps of Geisler and Perry (2009), which the chapter on edges lists.
+"""
 
 import math
 

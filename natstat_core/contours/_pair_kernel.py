@@ -18,7 +18,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-LANES = 16  # Runs are rounded up to this, because a scalar remainder costs more than the waste.
+# Runs are rounded up to this, because a scalar remainder costs more than the waste.
+RUN_MULTIPLE = 16
 _FLUSH_AT = 2**31
 
 _FRACTION_BITS = 23  # of a position among the bins, which leaves 9 bits for the bin
@@ -60,7 +61,7 @@ def count_strips(
     # Small counters stay in the cache. The first and last rings take what is out of range.
     recent = np.zeros((3, len(counts) + 2, angle_bins, 2 * angle_bins), np.uint32)
     counters, pending = recent.reshape(-1), 0
-    cells = np.empty(np.diff(others.start).max() + LANES, np.uint32)
+    cells = np.empty(np.diff(others.start).max() + RUN_MULTIPLE, np.uint32)
     tangents, bearings = np.empty(len(cells), np.float32), np.empty_like(cells)
     radius = math.sqrt(squared_edges[-1])
     reach = math.ceil(radius / strip_height)
@@ -80,7 +81,10 @@ def count_strips(
                 while high < end and xs[high] <= x + half_width:
                     high += 1
                 begin = i + 1 if both_ways and other == strip else low
-                run = (np.uintp(begin), np.uintp((high - begin + LANES - 1) // LANES * LANES))
+                run = (
+                    np.uintp(begin),
+                    np.uintp((high - begin + RUN_MULTIPLE - 1) // RUN_MULTIPLE * RUN_MULTIPLE),
+                )
                 _locate(x, y, xs, ys, run, squared_edges, cells, tangents, bearings)
                 _bin(references.direction[i], directions, bearings, run, recent.shape, cells)
                 for k in range(np.uintp(high - begin)):

@@ -126,20 +126,17 @@ class BinTest:
     trials: Bools
 
 
-def inefficient_bins(table: pd.DataFrame, bins: PairBins, alpha: float = 0.05) -> BinTest:
+def inefficient_bins(table: pd.DataFrame, bins: PairBins) -> BinTest:
     """Test every bin, with polarity and without, as one family of tests.
 
     Fine bins hold few trials each, so coarser ones find a broad weakness sooner.
     """
-    hidden = table["same_polarity"].isna().to_numpy()
-    # Hidden polarity is a third half-circle of θ, after the same and the opposite.
-    turn = bins.turn.index(turn_angle(table["theta"], table["same_polarity"]))
-    last = np.where(hidden, len(bins.turn) + bins.angle.index(table["theta"]), turn)
+    last = bins.shown_turn(table["theta"], table["same_polarity"])
     shape = (*bins.shape[:2], 3 * bins.angle_bins)
     indices = (bins.distance.index(table["diameter"]), bins.angle.index(table["phi"]), last)
     cell = np.ravel_multi_index(indices, shape)
     disagrees = (table["response"] != table["ideal"]).to_numpy(bool)
     counts = (np.bincount(cells, minlength=np.prod(shape)) for cells in (cell[disagrees], cell))
-    marked = psychophysics.excess_disagreement(next(counts), next(counts), alpha)
+    marked = psychophysics.excess_disagreement(next(counts), next(counts))
     with_polarity, without = np.split(marked.reshape(shape), [len(bins.turn)], axis=-1)
     return BinTest(split_polarity(with_polarity), without, marked[cell])

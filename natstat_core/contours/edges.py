@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
 from natstat_core import filters
-from natstat_core._checks import Floats, check_range, stretched_grey
+from natstat_core._checks import Floats, check_range
+from natstat_core._pixels import stretched_grey
 from natstat_core._threads import map_threads, thread_count
 from natstat_core.contours._crossings import BAND_PASS, GRADIENT, find_elements
 from natstat_core.contours.elements import Edges
@@ -57,7 +58,7 @@ class EdgeSettings:
 
     @property
     def normals(self) -> Floats:
-        """The bank's orientations: about two to a bandwidth, and alike under a quarter turn."""
+        """The bank's orientations, about two to a bandwidth, and alike under a quarter turn."""
         count = 2 * max(2, round(160 / self.orientation_bandwidth))
         return np.arange(count) * (180 / count)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natstat_core import circular
-from natstat_core._checks import Bools, Floats
+from natstat_core._checks import Bools, Floats, Ints
 from natstat_core._errors import InputError
 from natstat_core.binning import CircularAxis, LinearAxis
 from natstat_core.contours.elements import Edges
@@ -47,13 +47,19 @@ class PairBins:
 
     @property
     def turn(self) -> CircularAxis:
-        """θ and polarity as the one circle that they are: same polarity first, then opposite."""
+        """θ and polarity as the one circle that they are, with the same polarity first."""
         return CircularAxis(2 * self.angle_bins, period=360, first=-90)
 
     @property
     def shape(self) -> tuple[int, int, int, int]:
         """The sizes of ``[distance, phi, theta, same_polarity]``."""
         return len(self.distance), self.angle_bins, self.angle_bins, 2
+
+    def shown_turn(self, theta: ArrayLike, same_polarity: ArrayLike) -> Ints:
+        """Return bins of :attr:`turn`. Hidden polarity, NaN, is a third half-circle after it."""
+        polarity = np.asarray(same_polarity, float)
+        seen = self.turn.index(turn_angle(theta, polarity))
+        return np.where(np.isnan(polarity), len(self.turn) + self.angle.index(theta), seen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +114,7 @@ def split_polarity(table: np.ndarray) -> np.ndarray:
 
 
 def cocircular(phi: ArrayLike) -> Floats:
-    """Return the θ at which both elements touch one circle: 2φ."""
+    """Return the θ at which both elements touch one circle: 2φ, in degrees."""
     return np.asarray(np.multiply(phi, 2.0))
 
 

@@ -75,8 +75,8 @@ class OcclusionObserver:
     ) -> Floats:
         """Return how much likelier each geometry is on one contour than on two.
 
-        ``same_polarity`` is ``None`` where polarity is hidden, or NaN in the trials that hide it.
-        The ratio is NaN at a distance outside the rings.
+        Distance is in pixels, and the angles are in degrees. ``same_polarity`` is ``None`` where
+        polarity is hidden, or NaN in the trials that hide it. The ratio is NaN outside the rings.
         """
         bins = self.bins
         polarity = np.asarray(np.nan if same_polarity is None else same_polarity, float)
@@ -108,7 +108,7 @@ class OcclusionObserver:
         return np.asarray(both_ways(np.log(ratios), borders, offset, bearing, first, second))
 
     def prior_ratio(self, distance: ArrayLike) -> Floats:
-        """Return β(d), the criterion under natural priors."""
+        """Return β(d), the criterion under natural priors, for a distance in pixels."""
         return look_up(self.prior_ratios, [self.bins.distance], [distance])
 
     def decide(
@@ -120,7 +120,10 @@ class OcclusionObserver:
         *,
         natural_priors: bool = False,
     ) -> Bools:
-        """Return true for "same contour": the ratio exceeds 1, or β(d) under natural priors."""
+        """Return true for "same contour": the ratio exceeds 1, or β(d) under natural priors.
+
+        The geometry is as for :meth:`likelihood_ratio`.
+        """
         ratio = self.likelihood_ratio(distance, phi, theta, same_polarity)
         if np.isnan(ratio).any():
             low, *_, high = self.bins.distance_edges

@@ -9,7 +9,7 @@ import numpy as np
 from natstat_core._checks import Bools, Ints
 from natstat_core._errors import InputError
 from natstat_core._threads import map_threads, thread_count
-from natstat_core.contours._pair_kernel import LANES, Strips, count_strips
+from natstat_core.contours._pair_kernel import RUN_MULTIPLE, Strips, count_strips
 from natstat_core.contours.elements import Edges
 from natstat_core.contours.geometry import PairBins, split_polarity
 
@@ -111,7 +111,7 @@ def _sort_into_strips(
     number = number[order]
     start = np.flatnonzero(np.diff(number, prepend=-1, append=-1))
     direction = (edges.direction[order] % 360 * (2**32 / 360)).astype(np.int64).astype(np.uint32)
-    spare = (0, LANES)
+    spare = (0, RUN_MULTIPLE)
     return Strips(
         np.pad(x[order], spare),
         np.pad(y[order], spare),

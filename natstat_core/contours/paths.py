@@ -96,9 +96,11 @@ class PathStimulus:
         direction = rng.uniform(0, 360, layout.count)
         if present:
             side, spread = np.sign(rng.uniform(-1, 1, length)), rng.uniform(-1, 1, length)
-            flips = 180 * np.arange(length) * (self.polarity == "alternating")
+            flips = np.arange(length) * (self.polarity == "alternating")
+            if self.polarity == "hidden":  # at random, so that using polarity gains nothing
+                flips = (direction[:length] > 180).astype(int)
             along = np.degrees(heading) + self.offset * side + self.jitter * spread
-            direction[:length] = (along + flips) % 360
+            direction[:length] = (along + 180 * flips) % 360
         # The layout has y upward, so that its angles are those of the screen.
         on_path = np.arange(layout.count) < length
         return Edges(points.real, layout.size - points.imag, direction, on_path)
@@ -107,15 +109,19 @@ class PathStimulus:
 def field_path(
     angle: float, offset: float = 0.0, jitter: float = 0.0, polarity: Polarity = "hidden"
 ) -> PathStimulus:
-    """Return Field's stimulus: 12 elements on a grid, turning by ``angle`` at each step."""
+    """Return Field's stimulus: 12 elements on a grid, turning by ``angle`` at each step.
+
+    The arguments are those of :class:`PathStimulus`, in degrees.
+    """
     return PathStimulus(GRID, 12, angle, 10, offset, jitter, polarity)
 
 
-def hidden_contour(
-    length: int = 10, wiggle: float = 20.0, jitter: float = 0.0, polarity: Polarity = "hidden"
-) -> PathStimulus:
-    """Return the stimulus of 2001: a randomly wandering contour among scattered elements."""
-    return PathStimulus(DISC, length, wiggle=wiggle, jitter=jitter, polarity=polarity)
+def hidden_contour(length: int = 10, wiggle: float = 20.0, jitter: float = 0.0) -> PathStimulus:
+    """Return the stimulus of 2001: a randomly wandering contour among scattered elements.
+
+    The arguments are those of :class:`PathStimulus`.
+    """
+    return PathStimulus(DISC, length, wiggle=wiggle, jitter=jitter)
 
 
 def gabor_picture(display: Edges, layout: Layout, zoom: float = 1.0) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from natstat_core._errors import unknown_name
+from natstat_core._errors import check_names
 from natstat_core.contours.edges import EdgeSettings
 from natstat_core.contours.geometry import PairBins
 from natstat_core.contours.labels import LabelSettings
@@ -28,9 +28,7 @@ class ContourSettings:
         >>> ContourSettings().updated({"coherence": 0.8}).labels.coherence
         0.8
         """
-        known = self.parameters()
-        for name in changes.keys() - known.keys():
-            raise unknown_name("parameter", name, known)
+        check_names("parameter", changes, self.parameters())
         parts = {
             title: replace(getattr(self, title), **{n: changes[n] for n in part if n in changes})
             for title, part in asdict(self).items()

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from natstat_core._checks import check_range
+from natstat_core._errors import InputError
 from natstat_core.contours.geometry import turn_angle
 from natstat_core.contours.observer import OcclusionObserver
 
@@ -24,6 +25,8 @@ def balanced_session(
     three diameters, the default is the paper's 600 a phase.
     """
     check_range("repeats", repeats, 1, 1_000_000)
+    if phases not in (1, len(PHASES)):
+        raise InputError(f"phases is {phases}: give 1 or {len(PHASES)}")
     rng = np.random.default_rng(rng)
     cells = trials.groupby(["diameter", "same_contour"]).indices.values()
     needed = phases * 2 * repeats

@@ -10,7 +10,7 @@ from natstat_core._checks import Bools, Floats
 from natstat_core.contours.geometry import PairBins, cocircular, parabolic
 
 ALIGNED = 7.5
-"""Angles within this many degrees count as equal: three of the default bins."""
+"""Angles within this many degrees count as equal, which is three of the default bins."""
 
 ASIDE = 45.0
 """Beyond this φ, the second element lies beside the reference rather than ahead of it."""
@@ -90,13 +90,13 @@ def likeliest_theta(ratios: np.ndarray, bins: PairBins) -> Floats:
     return np.where(table.max(axis=2) > 1, bins.angle.centres[table.argmax(axis=2)], np.nan)
 
 
-def curve_errors(theta: Floats, bins: PairBins, max_phi: float = 40) -> Floats:
+def curve_errors(theta: Floats, bins: PairBins) -> Floats:
     """Return the RMS distance of :func:`likeliest_theta` from the circle and from the parabola.
 
-    At φ = 45° the circle's θ leaves the range of one polarity, so ``max_phi`` stays under that.
+    At φ = 45° the circle's θ leaves the range of one polarity, so this stops at 40°.
     """
     phi = bins.angle.centres
-    chosen = (phi != 0) & (np.abs(phi) <= max_phi)
+    chosen = (phi != 0) & (np.abs(phi) <= 40)
     misses = [theta[:, chosen] - curve(phi[chosen]) for curve in (cocircular, parabolic)]
     return np.array([np.sqrt(np.nanmean(miss**2)) for miss in misses])
 

@@ -3,6 +3,8 @@
 No pixel under the occluder is read, not even by a filter's tail.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -25,6 +27,17 @@ _LENGTH, _SIDE, _STEP_WIDTH = 18, (2.5, 4.0, 5.5, 7.0), 1.5  # px
 _TURNS, _BENDS = np.radians(np.arange(-18.0, 19, 4.5)), np.linspace(-0.04, 0.04, 9)
 _OPPONENT = np.array([[0.3, 0.59, 0.11], [1.5, -1.5, 0], [0.6, 0.6, -1.2]], np.float32)
 _FAINT = 0.01
+
+
+class _Arc(NamedTuple):
+    """What :func:`_follow` finds. The last two are ``[element, side, value]``."""
+
+    step: Floats
+    heading: Floats
+    curvature: Floats
+    steadiness: Floats
+    colours: Floats
+    roughness: Floats
 
 
 def measure_surroundings(image: ArrayLike, first: Edges, second: Edges) -> Floats:
@@ -58,24 +71,26 @@ def measure_surroundings(image: ArrayLike, first: Edges, second: Edges) -> Float
         tangent = np.exp(-1j * np.radians(edges.direction))
         side = np.where(((place - centre) * tangent.conj()).real < 0, -1.0, 1.0)
         ends.append(_follow(planes, place, side * tangent, side, centre))
-    (a, b), distance = ends, np.abs(chord)
+    a, b = (
+        _Arc._make([*end[:, :4].T, *np.split(end[:, 4:].reshape(-1, 2, 4), [3], axis=2)])
+        for end in ends
+    )
+    chord = np.where(chord == 0, np.nan, chord)
 
-    contrasts = np.log(np.maximum([a[:, 0], b[:, 0]], 0) + _FAINT)
+    contrasts = np.log(np.maximum([a.step, b.step], 0) + _FAINT)
     # Both arcs run outward, so the left of one is the right of the other.
-    colours = [
-        np.linalg.norm(a[:, 4 + 4 * k : 7 + 4 * k] - b[:, 8 - 4 * k : 11 - 4 * k], axis=1)
-        for k in (0, 1)
-    ]
-    steps = [np.linalg.norm(end[:, 4:7] - end[:, 8:11], axis=1) for end in ends]
-    rough = [np.log(end[:, [7, 11]] + _FAINT / 3) for end in ends]
+    colours = np.linalg.norm(a.colours - b.colours[:, ::-1], axis=2).T
+    steps = [np.linalg.norm(arc.colours[:, 0] - arc.colours[:, 1], axis=1) for arc in (a, b)]
+    rough = [np.log(arc.roughness[..., 0] + _FAINT / 3) for arc in (a, b)]
     textures = np.abs(rough[0] - rough[1][:, ::-1]).T
     clutter = np.max([r.min(axis=1) for r in rough] - contrasts, axis=0)
     # Each arc's angle to the chord. On one circle they are equal and opposite.
     leaving, arriving = (
-        np.angle(np.exp(1j * end[:, 1]) / (sign * chord)) for end, sign in ((a, -1), (b, 1))
+        np.angle(np.exp(1j * arc.heading) * np.conj(sign * chord))
+        for arc, sign in ((a, -1), (b, 1))
     )
-    curvature = (arriving - leaving) / distance
-    bend = np.abs(-a[:, 2] - curvature) + np.abs(b[:, 2] - curvature)
+    curvature = (arriving - leaving) / np.abs(chord)
+    bend = np.abs(-a.curvature - curvature) + np.abs(b.curvature - curvature)
     return np.column_stack(
         [
             contrasts.min(axis=0),
@@ -87,7 +102,7 @@ def measure_surroundings(image: ArrayLike, first: Edges, second: Edges) -> Float
             np.log(np.abs(arriving + leaving) + 0.03),
             np.log(np.abs(arriving - leaving) + 0.03),
             np.log(bend + 0.005),
-            np.minimum(a[:, 3], b[:, 3]),
+            np.minimum(a.steadiness, b.steadiness),
         ]
     )
 

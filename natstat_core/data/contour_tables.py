@@ -49,6 +49,7 @@ def occlusion_trials(
 ) -> "pd.DataFrame":
     """Return a table's trials, or the shipped ones: ``bsds-test``, ``bsds-train`` or ``cfgd``.
 
+    Those named ``depth`` and ``corner-rules`` are shipped too. Units are pixels and degrees.
     The columns are ``image, diameter, phi, theta, same_polarity, same_contour, direction``, and
     with ``surroundings`` the measurements of the further cues.
     """

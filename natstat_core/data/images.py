@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from natstat_core._checks import (
+from natstat_core._errors import InputError
+from natstat_core._files import PathLike, check_file_size, unreadable
+from natstat_core._pixels import (
     LUMA_WEIGHTS,
     MAX_PIXELS,
     check_pixel_count,
     undo_srgb,
     weighted_grey,
 )
-from natstat_core._errors import InputError
-from natstat_core._files import PathLike, check_file_size, unreadable
 
 Pixels = NDArray[np.float32]
 

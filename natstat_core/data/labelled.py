@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from natstat_core._checks import Ints, check_pixel_count
+from natstat_core._checks import Ints
 from natstat_core._errors import InputError
 from natstat_core._files import PathLike, check_file_size, open_array
+from natstat_core._pixels import check_pixel_count
 from natstat_core.contours.edges import extract_edges
 from natstat_core.contours.elements import Edges
 from natstat_core.contours.labels import LabelSettings, cut_outline, label_edges, trace_label_image

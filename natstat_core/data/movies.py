@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageSequence
 
-from natstat_core._checks import (
+from natstat_core._checks import check_range
+from natstat_core._errors import InputError
+from natstat_core._files import PathLike, check_file_size, open_array
+from natstat_core._pixels import (
     LUMA_WEIGHTS,
     MAX_PIXELS,
     MAX_SIDE,
     check_pixel_count,
-    check_range,
     weighted_grey,
 )
-from natstat_core._errors import InputError
-from natstat_core._files import PathLike, check_file_size, open_array
 from natstat_core.data.images import SUFFIXES, Pixels, decoding, list_files, read_image, to_values
 
 RATE = 30

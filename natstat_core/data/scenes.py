@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from natstat_core._checks import Bools, Floats, Singles, check_pixel_count
+from natstat_core._checks import Bools, Floats, Singles
 from natstat_core._errors import InputError
 from natstat_core._files import PathLike, check_file_size
+from natstat_core._pixels import check_pixel_count, to_srgb
 from natstat_core.data.images import decoding, list_files, read_image, to_values
 from natstat_core.data.matlab import read_variables
 from natstat_core.tilt.scene import Camera, Scene, half_occluded
@@ -190,7 +191,10 @@ def write_scene(scene: Scene, folder: PathLike) -> Path:
     folder, camera = Path(folder), scene.camera
     folder.mkdir(parents=True)
     for name, view in (("im0.png", scene.left), ("im1.png", scene.right)):
-        Image.fromarray(np.round(65535 * np.clip(view, 0, 1)).astype(np.uint16)).save(folder / name)
+        values = np.clip(view, 0, 1)
+        values = to_srgb(values) if scene.is_linear else values  # as the reader takes them to be
+        Image.fromarray(np.round(65535 * values).astype(np.uint16)).save(folder / name)
+    Image.fromarray(scene.visible).convert("L").save(folder / "mask0nocc.png")
     disparity = np.nan_to_num(camera.disparity_of(scene.range), nan=np.inf)
     Image.fromarray(disparity).save(folder / "disp0GT.pfm")
     (fx, fy), (cx, cy) = camera.focal, camera.centre

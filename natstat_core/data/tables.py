@@ -65,11 +65,20 @@ def read_table(path: PathLike, kind: str | None = None) -> Table:
     return Table(found, arrays, about["data"], about["images"], about["parameters"])
 
 
+def table_of(source: PathLike | Table, kind: str) -> Table:
+    """Return a table or read its file, and refuse one of another kind."""
+    if not isinstance(source, Table):
+        return read_table(source, kind)
+    if source.kind != kind:
+        raise InputError(f"the table holds {source.kind}: give one of {kind}")
+    return source
+
+
 def from_table(source: PathLike | Table, kind: str, build: Callable[[Table], Built]) -> Built:
     """Build an object from a table or its file, and refuse a file that has the wrong contents."""
+    table = table_of(source, kind)
     if isinstance(source, Table):
-        return build(source)
-    table = read_table(source, kind)
+        return build(table)
     if not all(a.dtype.kind in "uif" and np.isfinite(a).all() for a in table.arrays.values()):
         raise damaged_table(source)
     try:

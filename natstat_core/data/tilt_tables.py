@@ -9,7 +9,7 @@ from natstat_core._checks import check_range
 from natstat_core._errors import InputError
 from natstat_core._files import PathLike
 from natstat_core.bayes import Shrinkage
-from natstat_core.data.tables import Table, from_table, measured_table
+from natstat_core.data.tables import Table, from_table, measured_table, table_of
 from natstat_core.tilt.observer import CUE_AXIS, TiltEstimate, TiltObserver
 
 if TYPE_CHECKING:
@@ -44,15 +44,13 @@ def _observer_of(table: Table) -> TiltObserver:
     return TiltObserver(table["sums"].astype(np.float32), smoothing, table.parameters["cue_sigma"])
 
 
-def surface_observer(source: Table | None = None) -> "SurfaceObserver":
+def surface_observer(source: PathLike | Table | None = None) -> "SurfaceObserver":
     """Return the observer of signed tilt and slant, fitted on all scenes but Motorcycle."""
     from natstat_core.additive import Curves
     from natstat_core.tilt.surface import SurfaceObserver
 
-    table, names = (
-        source or measured_table("surface-curves"),
-        ("unsigned", "signed", "slant", "error"),
-    )
+    table = table_of(source or measured_table("surface-curves"), SURFACE_CURVES)
+    names = "unsigned", "signed", "slant", "error"
     return SurfaceObserver(
         *(Curves(table[f"{name}_knots"], table[f"{name}_values"]) for name in names)
     )
@@ -70,16 +68,17 @@ def pooled(local: TiltEstimate) -> TiltEstimate:
     )
 
 
-def tilt_samples(source: Table | None = None) -> "pd.DataFrame":
+def tilt_samples(source: PathLike | Table | None = None) -> "pd.DataFrame":
     """Return points of the scenes, each with what an observer that never saw its place estimated.
 
     The columns are ``scene, place, x, y``; the truth, ``tilt, slant, distance, contrast,
     tilt_variance, visible``; the three ``*_cue``; the signed disparity cue in each aperture,
-    ``receding_*``; and ``model``, ``reliability`` and the three single-cue ``*_model``.
+    ``receding_*``; and ``model``, ``reliability`` and the three single-cue ``*_model``. Angles are
+    degrees, and distance is metres.
     """
     import pandas as pd
 
-    table = source or measured_table("tilt-samples")
+    table = table_of(source or measured_table("tilt-samples"), TILT_SAMPLES)
     arrays = {
         name: a.astype(float) if a.dtype.kind == "f" else a for name, a in table.arrays.items()
     }

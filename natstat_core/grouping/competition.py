@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from natstat_core._checks import Floats, Ints, check_range
 
+_PASSES = 3
 
-def compete(
-    inputs: ArrayLike, nodes: int, reach: float = np.inf, passes: int = 3
-) -> tuple[Floats, Ints]:
+
+def compete(inputs: ArrayLike, nodes: int, reach: float = np.inf) -> tuple[Floats, Ints]:
     """Show ``inputs[sample, dimension]`` in turn, and move the nearest node toward each.
 
     A node is the running mean of the inputs that it has won in this pass, and of where it began.
@@ -24,7 +24,7 @@ def compete(
     samples = np.asarray(inputs, float)
     weights = samples[: nodes if reach == np.inf else 1].copy()
     winners = np.zeros(len(samples), int)
-    for _ in range(passes):
+    for _ in range(_PASSES):
         wins = np.ones(len(weights))
         for index, sample in enumerate(samples):
             distances = np.linalg.norm(weights - sample, axis=1)

@@ -23,7 +23,8 @@ def edge_continuation(
     """
     assert layout.orientation is not None
     offset = layout.points[second] - layout.points[first]
-    has_polarity = bool(len(first) and np.ptp(layout.orientation) > 180)
+    spans = (np.ptp(angles) for angles in (layout.orientation, layout.orientation % 360))
+    has_polarity = bool(len(first) and min(spans) > 180)
     directions = layout.orientation[first], layout.orientation[second]
     signal = np.nan_to_num(observer.mutual_log_ratio(offset, *directions, has_polarity))
     odds = np.nan_to_num(np.log(observer.prior_ratios / observer.prior_ratios[0]))

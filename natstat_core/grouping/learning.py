@@ -74,7 +74,7 @@ def learn_weights(examples: Sequence[Example]) -> Neuron:
     return neuron
 
 
-def refine_weights(examples: Sequence[Example], start: Neuron, trials: int = 50) -> Neuron:
+def refine_weights(examples: Sequence[Example], start: Neuron) -> Neuron:
     """Search near some weights for those with the best mean score, by Nelder and Mead's method.
 
     Single decisions say nothing of how errors spread through a group, or of unlabelled elements,
@@ -93,7 +93,7 @@ def refine_weights(examples: Sequence[Example], start: Neuron, trials: int = 50)
         lambda values: -scores(examples, neuron_of(values)).mean(),
         first,
         method="Nelder-Mead",
-        options={"maxfev": trials, "initial_simplex": simplex},
+        options={"maxfev": 50, "initial_simplex": simplex},
     )
     return neuron_of(found.x)
 

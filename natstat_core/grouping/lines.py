@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from natstat_core._checks import Floats, Ints, Singles, check_range, stretched_grey
+from natstat_core._checks import Floats, Ints, Singles, check_range
 from natstat_core._lanes import inlined, kernel
+from natstat_core._pixels import stretched_grey
 from natstat_core.gradients import gradient
 
 if TYPE_CHECKING:

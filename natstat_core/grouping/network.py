@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natstat_core._checks import Floats, Ints, check_range
-from natstat_core._errors import unknown_name
+from natstat_core._errors import check_names
 from natstat_core._lanes import kernel
 from natstat_core.contours.observer import OcclusionObserver
 from natstat_core.grouping.laws import LAWS, Links, find_links
@@ -44,12 +44,15 @@ class GroupingNetwork:
 
         Parameters
         ----------
+        x, y
+            Column and row. Dots may have any unit, and edge elements are in pixels.
         orientation
             In degrees, for edge elements; ``None`` means dots. Angles that span more than 180° are
             directions, with the brighter side on the left. Otherwise polarity is unknown.
         features
             One or more columns on which elements can be alike, such as grey or RGB. A difference
-            of 1 is plain, and a column that spans more than 1 is scaled down to that.
+            of 1 is plain, and a column that spans more than 1 is scaled down to that. So give
+            grey from 0 to 1, or the faintest difference in it will count as plain.
         """
         links = self.links(x, y, orientation, features)
         kind = KINDS[0 if orientation is None else 1 if features is None else 2]
@@ -72,9 +75,8 @@ class GroupingNetwork:
 
 def scaled(neuron: Neuron, factors: Mapping[str, float]) -> Neuron:
     """Multiply the weights of the named laws."""
+    check_names("law", factors, LAWS)
     for law, factor in factors.items():
-        if law not in LAWS:
-            raise unknown_name("law", law, LAWS)
         check_range(law, factor, 0, 100)
     return replace(neuron, weights=neuron.weights * [factors.get(law, 1) for law in LAWS])
 

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from natstat_core._checks import Floats, check_range, frames_array
+from natstat_core._checks import Floats, check_range
 from natstat_core._errors import InputError
+from natstat_core._pixels import frames_array
 from natstat_core._threads import map_threads
 from natstat_core.motion.stages import OrientedStages, Parameters, blur, unoriented
 
@@ -73,6 +75,16 @@ class MotionMaps:
         return {"first_order": self.first_order, "second_order": self.second_order}
 
 
+class _Sums(NamedTuple):
+    """Totals over frames and cells, for each stage. :func:`_direction` takes the first three."""
+
+    votes: np.ndarray
+    power: np.ndarray
+    lean: np.ndarray
+    strength: np.ndarray
+    by_speed: Floats
+
+
 def direction_maps(
     frames: Iterable[ArrayLike],
     parameters: Parameters | None = None,
@@ -100,12 +112,14 @@ def direction_maps(
     axes, speeds = [360 * k / directions for k in range(directions // 2)], sorted(speeds)
     chunks = _chunks(frames, parameters.context, chunk)
     maps, sums = zip(*(_read_out(movie, parameters, axes, speeds) for movie in chunks), strict=True)
-    totals, stages = np.sum(sums, axis=0), []
-    strengths, by_speed = totals[:, 3].real, totals[:, 4:].real
+    totals, stages = _Sums(*(np.sum(part, axis=0) for part in zip(*sums, strict=True))), []
+    strengths, by_speed = totals.strength.real, totals.by_speed
     answers = strengths > _SILENT * strengths.max()
     fastest_leads = by_speed[:, -1] > _LEADING * by_speed.max(axis=1)
     too_fast = len(speeds) > 1 and bool((fastest_leads & answers).any())
-    for stage, (votes, power, lean) in enumerate(totals[:, :3]):
+    for stage, (votes, power, lean) in enumerate(
+        zip(totals.votes, totals.power, totals.lean, strict=True)
+    ):
         cells = [np.concatenate([piece[stage, part] for piece in maps]) for part in (0, 1)]
         agreement = float(abs(votes) / strengths[stage]) if answers[stage] else np.nan
         overall = float(_direction(votes, power.real, lean, _APERTURE_FLOORS[stage]))
@@ -147,7 +161,7 @@ def _stacked(frames: list[np.ndarray]) -> Floats:
 
 def _read_out(
     movie: Floats, parameters: Parameters, axes: Sequence[float], speeds: Sequence[float]
-) -> tuple[Floats, np.ndarray]:
+) -> tuple[Floats, _Sums]:
     """Return maps ``[stage, direction or strength, ...]``, and each stage's sums over them."""
     on, off = unoriented(movie, parameters)
     stages = OrientedStages(on, off, parameters, speeds[-1], _STEP)
@@ -172,7 +186,8 @@ def _read_out(
         lean, strength = cosine + 1j * sine, np.abs(vectors)
         maps.append([_direction(vectors, power, lean, floor), strength])
         sums.append([part.sum(dtype=complex) for part in (vectors, power, lean, strength)])
-    return np.array(maps, np.float32), np.hstack([sums, np.abs(by_speed).sum(axis=(2, 3, 4)).T])
+    each_speed = np.abs(by_speed).sum(axis=(2, 3, 4)).T.astype(float)
+    return np.array(maps, np.float32), _Sums._make([*np.transpose(sums), each_speed])
 
 
 def _direction(votes: np.ndarray, power: Floats, lean: np.ndarray, floor: float) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from natstat_core._checks import frames_array
+from natstat_core._pixels import frames_array
 from natstat_core.motion.model import Response, channel
 from natstat_core.motion.stages import Parameters
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from natstat_core._checks import Floats, check_range, frames_array
+from natstat_core._checks import Floats, check_range
+from natstat_core._pixels import frames_array
 from natstat_core.motion.stages import OrientedStages, Parameters, unoriented
 
 

@@ -13,8 +13,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
-from natstat_core._checks import Floats, check_range, frames_array
+from natstat_core._checks import Floats, check_range
 from natstat_core._errors import InputError
+from natstat_core._pixels import frames_array
 
 _SPATIAL_FREQUENCIES = (2, 4, 8, 16)  # cycles in the frame's height
 _TEMPORAL_FREQUENCIES = (0, 2, 4)  # Hz

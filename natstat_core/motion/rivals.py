@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft, ndimage, signal
 
-from natstat_core._checks import Floats, check_range, frames_array
+from natstat_core._checks import Floats, check_range
+from natstat_core._pixels import frames_array
 
 _PADDING = 4
 
@@ -39,6 +40,9 @@ class FourierPeak:
     reconstruction: Floats
 
 
+_PERIOD, _FINE_PERIOD = 32.0, 6.0  # of the spatial filters, in pixels
+
+
 def fourier_peak(display: ArrayLike) -> FourierPeak:
     """Find the peak of a display's spectrum, among patterns that vary over space."""
     values = frames_array(display, "[time, x]").astype(float)
@@ -56,7 +60,7 @@ def fourier_peak(display: ArrayLike) -> FourierPeak:
     return FourierPeak(amplitude, ft, fx, float(velocity), wave.real)
 
 
-def opponent_energy(display: ArrayLike, period: float = 32.0) -> Floats:
+def opponent_energy(display: ArrayLike, period: float = _PERIOD) -> Floats:
     """Return Adelson and Bergen's rightward minus leftward energy, ``[time, x]``.
 
     The filters prefer a grating of this ``period``, moving at about 1 pixel a frame.
@@ -67,20 +71,20 @@ def opponent_energy(display: ArrayLike, period: float = 32.0) -> Floats:
     return np.asarray(right - left)
 
 
-def reichardt(display: ArrayLike, period: float = 32.0) -> Floats:
+def reichardt(display: ArrayLike) -> Floats:
     """Return the elaborated Reichardt detector's output, positive rightward, ``[time, x]``.
 
     Each of two receptive fields is delayed and multiplied with the other, and the two products
     are subtracted.
     """
-    even_fast, even_slow, odd_fast, odd_slow = _separable(display, period)
+    even_fast, even_slow, odd_fast, odd_slow = _separable(display, _PERIOD)
     return np.asarray(even_slow * odd_fast - odd_slow * even_fast)
 
 
-def filter_rectify_filter(display: ArrayLike, period: float = 32.0, fine: float = 6.0) -> Floats:
+def filter_rectify_filter(display: ArrayLike) -> Floats:
     """Find fine detail, take its magnitude, and return the opponent energy of that."""
-    even, odd = _gabor_responses(frames_array(display, "[time, x]"), fine)
-    return opponent_energy(np.hypot(even, odd), period)
+    even, odd = _gabor_responses(frames_array(display, "[time, x]"), _FINE_PERIOD)
+    return opponent_energy(np.hypot(even, odd))
 
 
 def opposed(net: Floats) -> Floats:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from natstat_core._checks import Floats, check_range, stretched_grey
+from natstat_core._checks import Floats, check_range
 from natstat_core._errors import InputError, unknown_name
+from natstat_core._pixels import stretched_grey
 
 _GRAIN = 2  # the size of the noise's dots, in pixels
 _MAX_VALUES = 100_000_000
@@ -123,7 +124,11 @@ def stimulus(
 def translated(
     image: ArrayLike, shape: tuple[int, int, int], direction: float, speed: float = 1.0
 ) -> Floats:
-    """Render a movie of a picture that slides behind a window at its centre."""
+    """Render a movie of a picture that slides behind a window at its centre.
+
+    ``shape`` is ``(frames, rows, columns)``, ``direction`` is in degrees and ``speed`` in pixels a
+    frame. Values run from −1 to 1.
+    """
     grey, (frames, *window) = stretched_grey(image), shape
     spline = ndimage.spline_filter(grey, mode="mirror")
     velocity = speed * np.array([-np.sin(np.radians(direction)), np.cos(np.radians(direction))])
@@ -134,4 +139,4 @@ def translated(
         )
         for time in np.arange(frames) - (frames - 1) / 2
     ]
-    return 2 * np.array(sliding, np.float32) - 1
+    return np.clip(2 * np.array(sliding, np.float32) - 1, -1, 1)  # a spline can overshoot

@@ -33,6 +33,10 @@ def write_report(paths: Sequence[Path], folder: Path, observer_file: Path | None
     for target in (report, summary):
         check_outputs(files, target, None)
     tables = [read_responses(file) for file in files]
+    if observer_file and all(task == "tilt" for task, _ in tables):
+        raise InputError(
+            "--observer is for the occlusion task, and these are of tilt: leave it out"
+        )
     plot.use_style()
     summaries, body, lines = [], "", []
     for task in dict.fromkeys(task for task, _ in tables):

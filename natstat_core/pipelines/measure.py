@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from natstat_core._errors import unknown_name
+from natstat_core._errors import check_names
 from natstat_core._files import PathLike
 from natstat_core.contours.settings import ContourSettings
 from natstat_core.data.datasets import dataset_folder
@@ -33,17 +33,17 @@ def measure(
 ) -> dict[str, Table]:
     """Measure the tables, by name, of every study or ``only`` some, from the data sets."""
     from natstat_core.data.contour_tables import occlusion_observer
-    from natstat_core.pipelines.measure_beyond import measure_depth_contours, measure_surfaces
     from natstat_core.pipelines.measure_contours import bsds_images, cfgd_images, measure_contours
+    from natstat_core.pipelines.measure_depth_contours import measure_depth_contours
     from natstat_core.pipelines.measure_grouping import measure_grouping
     from natstat_core.pipelines.measure_people import measure_collinearity
+    from natstat_core.pipelines.measure_surfaces import measure_surfaces
     from natstat_core.pipelines.measure_tilt import measure_tilt, stereo_scenes
     from natstat_core.pipelines.tilt_counts import survey_scenes
 
     contours, tilt = _settings(parameters or {})
+    check_names("study", only, STUDIES)
     for study in (studies := only or list(STUDIES)):
-        if study not in STUDIES:
-            raise unknown_name("study", study, STUDIES)
         for name in STUDIES[study]:
             dataset_folder(data_dir, name)  # refuses before any work
     tables = measure_contours(data_dir, contours) if "contours" in studies else {}
@@ -74,8 +74,7 @@ def save_tables(tables: Mapping[str, Table], folder: PathLike) -> None:
 
 def _settings(changes: Mapping[str, Any]) -> tuple[ContourSettings, TiltSettings]:
     groups = ContourSettings().parameters(), asdict(TiltSettings())
-    for name in changes.keys() - groups[0].keys() - groups[1].keys():
-        raise unknown_name("parameter", name, groups[0] | groups[1])
+    check_names("parameter", changes, groups[0] | groups[1])
     contours, tilt = (
         {name: changes[name] for name in group if name in changes} for group in groups
     )

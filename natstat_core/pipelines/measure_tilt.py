@@ -21,7 +21,7 @@ from natstat_core.tilt.observer import TiltObserver, cube_sums
 from natstat_core.tilt.settings import TiltSettings
 from natstat_core.tilt.truth import ground_truth
 
-_DATA = "ETH3D and Middlebury"
+DATA = "ETH3D and Middlebury"
 # The paper's other scales, as multiples of its main ones.
 _TRUTH_SCALES, _CUE_SCALES = (1, 2), (0.5, 1, 1.5, 2)
 _SCALE_FOLDS = 5
@@ -47,10 +47,10 @@ def measure_tilt(paths: Sequence[Path], survey: tilt_counts.Survey) -> dict[str,
     samples = {**_compact(survey.held_out()), "places": np.array(places)}
     return {
         "tilt-cube": tilt_counts.cube_table(
-            observer, fitted, settings, f"{_DATA}, less {SHOWN_PLACE}"
+            observer, fitted, settings, f"{DATA}, less {SHOWN_PLACE}"
         ),
-        "tilt-samples": Table(TILT_SAMPLES, samples, _DATA, names, parameters),
-        "tilt-scales": Table(TILT_SCALES, _by_scale(paths, settings), _DATA, names, parameters),
+        "tilt-samples": Table(TILT_SAMPLES, samples, DATA, names, parameters),
+        "tilt-scales": Table(TILT_SCALES, _by_scale(paths, settings), DATA, names, parameters),
     }
 
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from natstat_core import motion, plot
-from natstat_core._checks import Floats, stretched_grey
+from natstat_core._checks import Floats
 from natstat_core._files import save_arrays
+from natstat_core._pixels import stretched_grey
 from natstat_core.data.movies import RATE, read_movie
 from natstat_core.motion.maps import SPACING
 from natstat_core.pipelines._progress import with_progress
@@ -53,6 +54,7 @@ def write_motion_maps(
     count = len(maps.first_order.direction)
     about = {
         "data": movie.name,
+        "images": [movie.name],
         "frame_shape": summed.shape,
         "spacing": SPACING,
         "parameters": asdict(parameters),

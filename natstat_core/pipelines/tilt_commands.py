@@ -1,6 +1,7 @@
 """What the tilt commands do: read, compute, write, and return a summary."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from natstat_core import data, plot, tilt
-from natstat_core._errors import InputError, unknown_name
+from natstat_core._errors import InputError, check_names
 from natstat_core._files import save_arrays
 from natstat_core.data.scenes import is_from_database, read_calibration
 from natstat_core.pipelines.outputs import check_outputs, counted, save_plot
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from natstat_core.pipelines.collection import Runner
 
 _FOLDS = 6
+_SCENE_FILES = ("im0.", "im1.", "calib.", "disp0", "mask0", "lImage", "rImage", "lRange", "rRange")
 
 
 def write_tilt_maps(
@@ -90,13 +92,10 @@ def write_tilt_observer(
     inputs = [f for place in folders for f in place.iterdir() if f.name.startswith(_SCENE_FILES)]
     check_outputs(inputs, output, plot_file)
     settings = tilt.TiltSettings()
+    check_names("parameter", parameters, asdict(settings))
     if all(map(is_from_database, paths)):
-        probe = replace(runner, executor=None, skipped=[])
-        _, first = next(probe.map(data.read_scene, paths, "camera", "scene"))
-        arcmin = first.camera.pixels_per_degree / 60
+        arcmin = _first_camera(paths).pixels_per_degree / 60
         settings = tilt.TiltSettings(max(3 * arcmin, 0.5), max(6 * arcmin, 0.5))
-    for name in parameters.keys() - asdict(settings).keys():
-        raise unknown_name("parameter", name, asdict(settings))
     settings = replace(settings, **parameters)
     survey = tilt_counts.survey_scenes(paths, settings, _FOLDS, runner=runner)
     observer = survey.observer()
@@ -111,4 +110,8 @@ def write_tilt_observer(
     return f"{summary}\nMean error on held-out places, with tilts weighted evenly: {error:.1f}°"
 
 
-_SCENE_FILES = ("im0.", "im1.", "calib.", "disp0", "mask0", "lImage", "rImage", "lRange", "rRange")
+def _first_camera(paths: Sequence[Path]) -> tilt.Camera:
+    for path in paths[:-1]:
+        with suppress(InputError):  # the survey meets it again, and skips it or stops
+            return data.read_scene(path).camera
+    return data.read_scene(paths[-1]).camera

@@ -19,18 +19,16 @@ TILT_COLOURS = ListedColormap(
 """A circle of hues of equal vividness, with a little lightness for those who confuse two."""
 
 
-def tilt_map(
-    tilt: ArrayLike, *, ax: Axes, reliability: ArrayLike | None = None, period: float = 180
-) -> AxesImage:
+def tilt_map(tilt: ArrayLike, *, ax: Axes, reliability: ArrayLike | None = None) -> AxesImage:
     """Show angles as hues, paler where ``reliability`` is low, and white where unknown."""
     alpha = (
         None if reliability is None else np.nan_to_num(np.clip(1.4 * np.asarray(reliability), 0, 1))
     )
     image = ax.imshow(
-        np.asarray(tilt) % period,
+        np.asarray(tilt) % 180,
         TILT_COLOURS,
         vmin=0,
-        vmax=period,
+        vmax=180,
         alpha=alpha,
         interpolation_stage="rgba",
     )

@@ -7,30 +7,32 @@ from scipy.special import bdtrc
 from natstat_core._checks import Bools, Floats
 from natstat_core.bayes import ratio
 
+_LEVEL = 0.05
+
 
 def z_score(disagreements: ArrayLike, trials: ArrayLike) -> Floats:
     """Return equation 3 of Geisler and Perry (2009), √(2pn / (1 − p)), for each bin.
 
     It is over 2 for any two disagreements, infinite where all trials disagree, and NaN where there
-    are none. So it is a picture and not a test: see :func:`excess_disagreement`.
+    are no trials. So it is a picture and not a test: see :func:`excess_disagreement`.
     """
     share = ratio(disagreements, trials)
     with np.errstate(divide="ignore"):
         return np.asarray(np.sqrt(2 * np.asarray(disagreements) / (1 - share)))
 
 
-def excess_disagreement(disagreements: ArrayLike, trials: ArrayLike, alpha: float = 0.05) -> Bools:
+def excess_disagreement(disagreements: ArrayLike, trials: ArrayLike) -> Bools:
     """Mark the bins that disagree more often than the overall rate explains.
 
     Each bin gets a one-sided binomial test, and Holm's correction for the number of bins that hold
-    trials. For an observer who lapses evenly, the chance of marking any bin is at most ``alpha``.
+    trials. For an observer who lapses evenly, the chance of marking any bin is at most 5%.
     """
     missed, total = np.asarray(disagreements), np.asarray(trials)
     used = np.flatnonzero(total)
     rate = missed.sum() / max(total.sum(), 1)
     p_values = bdtrc(missed.flat[used] - 1, total.flat[used], rate)
     order = np.argsort(p_values)
-    passed = p_values[order] <= alpha / np.arange(len(used), 0, -1)
+    passed = p_values[order] <= _LEVEL / np.arange(len(used), 0, -1)
     marked = np.zeros(total.shape, bool)
     marked.flat[used[order]] = np.logical_and.accumulate(passed)
     return marked

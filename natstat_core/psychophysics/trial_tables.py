@@ -28,6 +28,9 @@ def tally(
     cells = int(np.prod(shape, dtype=float))
     if cells > MAX_CELLS:
         raise InputError(f"{' and '.join(by)} have too many values to tabulate: round them")
+    for name in (truth, answer):
+        if trials[name].dtype != bool and not trials[name].astype(float).isin([0, 1]).all():
+            raise InputError(f"{name} has values other than 0 and 1: drop or round those trials")
     outcomes = [trials[name].to_numpy(np.intp) for name in (truth, answer)]
     flat = np.ravel_multi_index([*(codes for codes, _ in factors), *outcomes], shape)
     levels = [pd.Index(levels, name=name) for (_, levels), name in zip(factors, by, strict=True)]

@@ -26,13 +26,15 @@ def figure_html(exhibit: Exhibit, picture: Image.Image, links: str = "") -> str:
     webp = io.BytesIO()
     picture.convert("RGB").save(webp, "WEBP", quality=92, method=0)
     words = f"{escape(exhibit.caption)} <em>Data: {escape(exhibit.data)}.</em>"
+    width = f"{exhibit.fig.get_figwidth() * 100:.0f}px"
     paper, _, number = exhibit.id.partition("-")
     if paper in PAPERS:
         words = f"<strong>After {PAPERS[paper]}, Figure {number.upper()}.</strong> {words}"
     return (
-        f'<figure class="natstat-figure" id="{exhibit.id}"><img alt="{escape(exhibit.alt)}" '
+        f'<figure class="natstat-figure" id="{exhibit.id}" style="--width: {width}">'
+        f'<div tabindex="0"><img alt="{escape(exhibit.alt)}" '
         f'src="data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}" '
-        f'style="width: {exhibit.fig.get_figwidth() * 100:.0f}px; max-width: 100%">'
+        f'style="width: {width}; max-width: 100%"></div>'
         f"<figcaption>{words}{links}</figcaption></figure>"
     )
 

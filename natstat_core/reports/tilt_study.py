@@ -49,6 +49,23 @@ class TiltStudy:
         trials = f"{len(self.responses):,} trials by {self.who} (n = {len(self.observers)})"
         return f"{trials}; the model is scored on held-out places"
 
+    @property
+    def people_source(self) -> str | None:
+        """The data for a claim about people, or ``None`` if the observers are simulated."""
+        return None if self.simulated else self.source
+
+    @property
+    def model_source(self) -> str:
+        """The data for a claim about the model, which are its :attr:`pool_trials`."""
+        return (
+            f"the model, on {len(self.pool):,} held-out points that qualify; intervals over places"
+        )
+
+    @cached_property
+    def pool_trials(self) -> pd.DataFrame:
+        """The whole pool, as trials that the model answered."""
+        return self.pool.assign(response=self.pool["model"])
+
     @cached_property
     def observers(self) -> list[str]:
         """Their names."""

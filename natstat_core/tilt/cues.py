@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natstat_core._bands import gaussian_window
-from natstat_core._checks import Floats, Singles, stretched_grey
+from natstat_core._checks import Floats, Singles
+from natstat_core._pixels import stretched_grey
 from natstat_core.gradients import check_sigma, direction, gradient
 from natstat_core.tilt.stereo import disparity
 from natstat_core.tilt.texture import texture_cue, texture_inside

@@ -17,7 +17,7 @@ SIGNED_BINS = binning.CircularAxis(24, period=360)
 NATURAL = "natural"
 FULL_FIELD = 36.0
 SIGN_SCALES = {1.0: 1, 3.0: 3, FULL_FIELD: 9}
-"""For each aperture in degrees: the disparity gradient's scale, as a multiple of the cues'."""
+"""For each aperture in degrees, the disparity gradient's scale, as a multiple of the cues'."""
 
 PAPER_SIGMA = 6 / 60 * PIXELS_PER_DEGREE
 """The paper's scale of the cues, 6 arcmin, in pixels of its display."""
@@ -93,12 +93,10 @@ def planes_of(rows: pd.DataFrame) -> list[Plane]:
     return [Plane(*values) for values in zip(*columns, rows["kind"], strict=True)]
 
 
-def observe_planes(
-    planes: pd.DataFrame, observer: TiltObserver, sigma: float = PAPER_SIGMA
-) -> pd.DataFrame:
+def observe_planes(planes: pd.DataFrame, observer: TiltObserver) -> pd.DataFrame:
     """Render each plane, and add its cues and the observer's estimates."""
     jobs = list(zip(planes_of(planes), planes["seed"], strict=True))
-    cues = np.array(list(map_threads(lambda job: job[0].cues(sigma, job[1]), jobs)))
+    cues = np.array(list(map_threads(lambda job: job[0].cues(PAPER_SIGMA, job[1]), jobs)))
     seen = planes.assign(
         luminance_cue=cues[:, 0],
         texture_cue=cues[:, 2],
@@ -122,8 +120,9 @@ def with_estimates(samples: pd.DataFrame, observer: TiltObserver) -> pd.DataFram
 
 
 def with_sign(unsigned: Floats, receding: Floats) -> Floats:
-    """Return whichever of an orientation's two directions is nearer to ``receding``."""
-    return circular.wrap(unsigned + 180 * (circular.distance(unsigned, receding, 360) > 90), 360)
+    """Return whichever of an orientation's two directions is nearer to ``receding``, or NaN."""
+    turn = circular.distance(unsigned, receding, 360)
+    return circular.wrap(unsigned + 180 * np.heaviside(turn - 90, 0), 360)
 
 
 def simulated_responses(
@@ -143,7 +142,7 @@ def simulated_responses(
     rng = np.random.default_rng(rng)
     stimuli = pd.concat([natural.assign(kind=NATURAL), planes], ignore_index=True)
     stimuli["stimulus"] = np.arange(len(stimuli))
-    sessions = []
+    sessions, (coins,) = [], rng.spawn(1)
     for number, noise in enumerate(noises, start=1):
         check_range("noise", noise, 0, 180)
         for aperture in SIGN_SCALES:
@@ -153,7 +152,9 @@ def simulated_responses(
             guess = (rng.random(len(shown)) < lapse) | shown["model"].isna()
             seen = shown["model"] + rng.normal(0, noise, len(shown))
             answer = np.where(guess, rng.uniform(0, 180, len(shown)), seen)
-            signed = with_sign(answer, shown[sign_column(aperture)].to_numpy())
+            receding = shown[sign_column(aperture)].to_numpy()
+            tossed = answer + 180 * coins.integers(2, size=len(shown))
+            signed = with_sign(answer, np.where(np.isnan(receding), tossed, receding))
             sessions.append(
                 shown.assign(observer=f"simulated {number}", aperture=aperture, response=signed)
             )

@@ -22,7 +22,10 @@ _TENSORS = (2, 6)
 NAMES = [f"{kind}, {window} px" for window in _WINDOWS for kind in _STEREO] + [
     f"luminance, {sigma} px" for sigma in _TENSORS
 ]
+"""The cues, in the order in which :func:`scale_cues` measures them."""
+
 SIGNED = np.array([name.startswith(_STEREO[:3]) for name in NAMES])
+_PLANES = [index for index, name in enumerate(NAMES) if name.startswith("plane")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +40,12 @@ class ScaleCues:
     strengths: Floats
 
     @property
-    def slant_signs(self) -> Floats:
+    def slant_predictors(self) -> Floats:
         """The strengths, and then the least of the planes' slants, alone and times each of them.
 
         Noise and jumps in depth make a plane steeper, so the least is the one to believe.
         """
-        least = self.strengths[: -len(_TENSORS) : len(_STEREO)].min(axis=0, keepdims=True)
+        least = self.strengths[_PLANES].min(axis=0, keepdims=True)
         return np.concatenate([self.strengths, least, least * self.strengths])
 
     def at(self, y: np.ndarray, x: np.ndarray) -> "ScaleCues":

@@ -64,7 +64,12 @@ class TiltObserver:
 
     @classmethod
     def fit(cls, folds: Sequence[Floats], sigma: float = 3.0) -> "TiltObserver":
-        """Pool the sums of several places, with the smoothing by which they predict each other."""
+        """Pool the sums of several places, with the smoothing by which they predict each other.
+
+        ``folds`` holds a :func:`cube_sums` for each place, or is just one. ``sigma`` is in pixels.
+        """
+        if isinstance(folds, np.ndarray) and folds.ndim == 4:
+            folds = [folds]
         if not any(fold.any() for fold in folds):
             raise InputError("no pixel has a slanted surface and all three cues: add other scenes")
         return cls(np.asarray(sum(folds)), bayes.choose_shrinkage(folds), sigma)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from natstat_core._checks import Floats, undo_srgb
+from natstat_core._checks import Floats
+from natstat_core._pixels import undo_srgb
 from natstat_core.tilt.experiment import planes_of
 from natstat_core.tilt.planes import MEAN_LUMINANCE
 from natstat_core.tilt.scene import Scene

@@ -1,7 +1,5 @@
 """From local estimates of tilt to less local ones."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import signal
 
@@ -13,7 +11,7 @@ LAGS = (1, 2, 4, 8, 16, 32, 64, 128)
 """The distances, in pixels, at which the correlation of tilt is measured."""
 
 
-def agreement_sums(tilt: Floats, lags: Sequence[int] = LAGS) -> Floats:
+def agreement_sums(tilt: Floats) -> Floats:
     """Return ``[sum, lag]``: of cos 2Δτ over known pairs in a row or a column, and of 1."""
     known = ~np.isnan(tilt)
     vectors = np.where(known, np.exp(2j * np.radians(np.where(known, tilt, 0))), 0).astype("c8")
@@ -21,7 +19,7 @@ def agreement_sums(tilt: Floats, lags: Sequence[int] = LAGS) -> Floats:
         [
             [
                 sum(np.vdot(v[lag:], v[:-lag]).real for v in (values, values.T.copy()))
-                for lag in lags
+                for lag in LAGS
             ]
             for values in (vectors, known.astype(np.float32))
         ],

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from natstat_core._checks import Bools, Floats, Singles, undo_srgb
+from natstat_core._checks import Bools, Floats, Singles
+from natstat_core._pixels import undo_srgb
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Camera:
     baseline
         In metres.
     offset
-        Depth is ``focal[0] * baseline / (disparity + offset)``.
+        In pixels. Depth is ``focal[0] * baseline / (disparity + offset)``.
     """
 
     focal: tuple[float, float]
@@ -28,7 +29,7 @@ class Camera:
 
     @property
     def pixels_per_degree(self) -> float:
-        """On the axis."""
+        """The pixels in one degree of view, on the camera's axis."""
         return float(np.radians(self.focal[0]))
 
     def scaled(self, factor: int) -> "Camera":
@@ -43,18 +44,24 @@ class Camera:
         return rightward[None, :], upward[:, None]
 
     def range_of(self, disparity: Floats) -> Singles:
-        """Return the distance along each line of sight, or NaN where the disparity gives none."""
+        """Return the range in metres for a map of disparity in pixels, or NaN if it gives none."""
         shifted = disparity + self.offset
         known = np.isfinite(shifted) & (shifted > 0)
         return np.asarray(self._product(known.shape) / np.where(known, shifted, np.nan), np.float32)
 
     def disparity_of(self, distance: Floats) -> Singles:
-        """Undo :meth:`range_of`."""
+        """Return the disparity in pixels, for a map of range in metres."""
         return np.asarray(self._product(distance.shape) / distance - self.offset, np.float32)
 
     def _product(self, shape: tuple[int, ...]) -> Floats:
         rightward, upward = self.rays(shape)
         return np.asarray(self.focal[0] * self.baseline * np.sqrt(1 + rightward**2 + upward**2))
+
+
+def per_radian(across: Floats, up: Floats, x: Floats, y: Floats) -> Floats:
+    """Return the size of a gradient per radian of view, from its slopes along a camera's rays."""
+    # Off the axis a pixel subtends less, and less again along the radius.
+    return np.sqrt((1 + x * x + y * y) * (across**2 + up**2 + (x * across + y * up) ** 2))
 
 
 @dataclass(frozen=True, eq=False)

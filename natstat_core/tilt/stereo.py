@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natstat_core._bands import gaussian_window, in_bands
-from natstat_core._checks import Singles, check_range, stretched_grey
+from natstat_core._checks import Singles, check_range
 from natstat_core._errors import InputError
+from natstat_core._pixels import stretched_grey
 from natstat_core.gradients import check_sigma
 from natstat_core.tilt._matching import best_matches
 

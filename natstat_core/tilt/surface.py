@@ -12,15 +12,15 @@ from natstat_core.additive import Curves
 from natstat_core.tilt import analysis
 from natstat_core.tilt.experiment import with_sign
 from natstat_core.tilt.multiscale import GRID, SIGNED, ScaleCues, scale_cues
-from natstat_core.tilt.scene import Camera
+from natstat_core.tilt.scene import Camera, per_radian
 from natstat_core.tilt.stereo import checked_range, grey_pair
 
-_RIDGE, _FITTED_SLANT = 1e-4, 30
+_RIDGE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class SurfaceEstimate:
-    """Degrees, and NaN where the pictures offer no cue.
+    """Maps of a surface's orientation, in degrees, with NaN where the pictures offer no cue.
 
     Attributes
     ----------
@@ -44,9 +44,7 @@ class SurfaceEstimate:
         turn, squared = np.radians(self.signed_tilt), 1 + x * x + y * y
         # The gradient of log range that has this direction in the picture, and this slant.
         across, up = np.cos(turn) * camera.focal[0], np.sin(turn) * camera.focal[1]
-        size = np.tan(np.radians(self.slant)) / np.sqrt(
-            squared * (across**2 + up**2 + (x * across + y * up) ** 2)
-        )
+        size = np.tan(np.radians(self.slant)) / per_radian(across, up, x, y)
         a, b = size * across - x / squared, size * up - y / squared
         normal = np.stack([a, b, 1 + a * x + b * y], axis=-1)
         return np.asarray(normal / np.linalg.norm(normal, axis=-1, keepdims=True), np.float32)
@@ -61,7 +59,7 @@ class SurfaceObserver:
     unsigned, signed
         Each cue's weight against its strength, for doubled angles and for plain ones.
     slant
-        The share of the slant from each of the cues' ``slant_signs``.
+        The share of the slant from each of the cues' ``slant_predictors``.
     error
         The mean error in training, against reliability.
     """
@@ -72,10 +70,12 @@ class SurfaceObserver:
     error: Curves
 
     @classmethod
-    def fit(cls, cues: ScaleCues, tilt: Floats, slant: Floats) -> "SurfaceObserver":
-        """Fit to known samples. Tilt is fitted on slants over 30°, evenly weighted."""
+    def fit(
+        cls, cues: ScaleCues, tilt: Floats, slant: Floats, fitted_slant: float = 30
+    ) -> "SurfaceObserver":
+        """Fit to known angles in degrees. Tilts count evenly, on slants over ``fitted_slant``."""
         knots = additive.quantile_knots(cues.strengths)
-        tents, steep = additive.basis(cues.strengths, knots), slant > _FITTED_SLANT
+        tents, steep = additive.basis(cues.strengths, knots), slant > fitted_slant
         bins = analysis.BINS.index(tilt[steep])
         even, truth = 1 / np.bincount(bins)[bins], np.exp(1j * np.radians(tilt[steep]))
         vectors, steep_tents = cues.vectors[:, None, steep], tents[..., steep]
@@ -88,8 +88,8 @@ class SurfaceObserver:
             np.abs(mean)[None],
             circular.distance(np.angle(mean, deg=True) / 2, tilt[steep], 180),
         )
-        slant_knots = additive.quantile_knots(cues.slant_signs)
-        slant_tents = additive.basis(cues.slant_signs, slant_knots)
+        slant_knots = additive.quantile_knots(cues.slant_predictors)
+        slant_tents = additive.basis(cues.slant_predictors, slant_knots)
         levels = additive.quantile_knots(length)
         return cls(
             unsigned,
@@ -105,7 +105,7 @@ class SurfaceObserver:
         mean = (self.unsigned(cues.strengths) * cues.vectors**2).sum(axis=0)
         receding = np.angle((self.signed(cues.strengths) * cues.vectors).sum(axis=0), deg=True)
         tilt, length = circular.wrap(np.angle(mean, deg=True) / 2, 180), np.abs(mean)
-        slant = np.clip(self.slant(cues.slant_signs).sum(axis=0), 0, 89)
+        slant = np.clip(self.slant(cues.slant_predictors).sum(axis=0), 0, 89)
         seen, in_depth = (
             np.where(v.any(axis=0), 1, np.nan) for v in (cues.vectors, cues.vectors[SIGNED])
         )
@@ -124,7 +124,10 @@ class SurfaceObserver:
         camera: Camera,
         disparity_range: tuple[float, float] | None = None,
     ) -> SurfaceEstimate:
-        """Return maps for the left view of a rectified pair, in cells of 4 × 4 pixels."""
+        """Return maps for the left view of a rectified pair, in cells of 4 × 4 pixels.
+
+        ``disparity_range`` is the least and the greatest offset in pixels. By default it is found.
+        """
         views = grey_pair(left, right)
         if min(views[0].shape) < 4 * GRID:
             raise InputError(f"the views are under {4 * GRID} px on a side: give larger ones")

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natstat_core._bands import gaussian_window, in_bands
-from natstat_core._checks import Ints, Singles, stretched_grey
+from natstat_core._checks import Ints, Singles
 from natstat_core._lanes import LANES, filled, kernel, load, root, store
+from natstat_core._pixels import stretched_grey
 from natstat_core.gradients import check_sigma, direction
 
 _FLAT = 2e-7  # an amplitude that rounding could explain, in a picture that spans 0 to 1

@@ -9,8 +9,9 @@ from scipy import ndimage, signal
 from natstat_core import bayes
 from natstat_core._checks import Bools, Floats, Singles, check_range
 from natstat_core.gradients import check_sigma, direction, gradient
-from natstat_core.tilt.scene import Camera, Scene
+from natstat_core.tilt.scene import Scene, per_radian
 
+_JUMP = 0.05
 _MAX_WINDOW = 2048
 
 
@@ -32,12 +33,8 @@ class Orientation:
 
 def ground_truth(scene: Scene, sigma: float = 1.5) -> Orientation:
     """Return the orientation of the range's gradient, under a Gaussian of ``sigma`` pixels."""
-    return orientation_of(scene.range, scene.camera, sigma)
-
-
-def orientation_of(distance: Floats, camera: Camera, sigma: float) -> Orientation:
-    """Do :func:`ground_truth` for any map of range."""
     check_sigma(sigma)
+    distance, camera = scene.range, scene.camera
     known = np.isfinite(distance) & (distance > 0)
     # Relative to a typical distance, which keeps the logarithm small and so exact.
     typical = distance[known].mean() if known.any() else 1
@@ -45,9 +42,7 @@ def orientation_of(distance: Floats, camera: Camera, sigma: float) -> Orientatio
     slopes[:, ~known] = np.nan
     x, y = (ray.astype(np.float32) for ray in camera.rays(distance.shape))
     across, up = slopes[0] * np.float32(camera.focal[0]), slopes[1] * np.float32(camera.focal[1])
-    # Off the axis a pixel subtends less, and less again along the radius.
-    per_radian = np.sqrt((1 + x * x + y * y) * (across**2 + up**2 + (x * across + y * up) ** 2))
-    return Orientation(direction(slopes), np.degrees(np.arctan(per_radian)))
+    return Orientation(direction(slopes), np.degrees(np.arctan(per_radian(across, up, x, y))))
 
 
 def tilt_variance(tilt: Floats, diameter: float) -> Singles:
@@ -73,8 +68,8 @@ def rms_contrast(luminance: ArrayLike, diameter: float) -> Singles:
     return np.asarray(np.sqrt(np.maximum(squared, 0)), np.float32)
 
 
-def depth_jumps(distance: Floats, jump: float = 0.05) -> Bools:
-    """Mark where range steps by more than the share ``jump``, and no slope explains it."""
+def depth_jumps(distance: Floats) -> Bools:
+    """Mark where range steps by more than 5%, and no slope explains it."""
     # A narrow hole is mostly the shadow of a near surface on a far one, so it takes the far value.
     filled = np.log(np.where(np.isnan(distance), 1e-9, distance))
     unknown = np.isnan(distance)
@@ -86,7 +81,7 @@ def depth_jumps(distance: Floats, jump: float = 0.05) -> Bools:
     near, wide = (
         ndimage.morphological_gradient(ndimage.median_filter(filled, 3), size) for size in (3, 9)
     )
-    return np.asarray((near > jump) & (near > 0.6 * wide) & ~ndimage.maximum_filter(unknown, 5))
+    return np.asarray((near > _JUMP) & (near > 0.6 * wide) & ~ndimage.maximum_filter(unknown, 5))
 
 
 def _radii(diameter: float) -> Floats:

@@ -1,6 +1,5 @@
 """The grouping widget: choose a display, change each law's weight, and see the groups."""
 
-from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -18,17 +17,15 @@ FACTORS = (0, 0.5, 1, 2)
 
 
 class LawsWidget(View):
-    """Named displays of dots, grouped in advance under every combination of :data:`FACTORS`.
+    """A display of each law and two conflicts, grouped in advance under every set of weights.
 
-    Its ``state`` has the ``display`` and a factor for each law.
+    ``seed`` draws the displays. The ``state`` has the ``display`` and a factor for each law.
     """
 
     name = "laws"
 
-    def __init__(
-        self, network: GroupingNetwork, displays: Mapping[str, Display] | None = None, seed: int = 0
-    ) -> None:
-        displays = displays or {
+    def __init__(self, network: GroupingNetwork, seed: int = 0) -> None:
+        displays = {
             **{law: law_display(law, seed) for law in LAWS},
             "proximity against similarity": conflict_display(
                 "proximity against similarity", 2, seed, 0.3

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from natstat_core._checks import Floats
 from natstat_core.contours import occluder
-from natstat_core.contours.geometry import join_polarity, turn_angle
+from natstat_core.contours.geometry import join_polarity
 from natstat_core.contours.observer import OcclusionObserver
 from natstat_core.contours.rivals import RivalRule
 from natstat_core.plot.pictures import screen_grey
@@ -31,11 +31,9 @@ class OccluderWidget(View):
 
     name = "occluder"
 
-    def __init__(
-        self, observer: OcclusionObserver, rivals: Sequence[RivalRule] = (), diameter: int = 40
-    ) -> None:
+    def __init__(self, observer: OcclusionObserver, rivals: Sequence[RivalRule] = ()) -> None:
         state = {
-            "diameter": diameter,
+            "diameter": 40,
             "phi": 15,
             "theta": 25,
             "same_polarity": True,
@@ -47,7 +45,7 @@ class OccluderWidget(View):
 def _observer_tables(observer: OcclusionObserver, rivals: Sequence[RivalRule]) -> dict[str, Any]:
     bins, degrees = observer.bins, np.arange(-90, 90)
     diameters = np.arange(np.ceil(bins.distance_edges[0]), bins.distance_edges[-1])
-    # [ring, phi, turn], with hidden polarity as a third half-circle.
+    # [ring, phi, shown_turn]
     ratios = np.concatenate(
         [join_polarity(observer.ratios), observer.ratios_without_polarity], axis=2
     )
@@ -59,10 +57,7 @@ def _observer_tables(observer: OcclusionObserver, rivals: Sequence[RivalRule]) -
         "bins": bins.angle_bins,
         "phi_bin": bins.angle.index(degrees).tolist(),
         # For opposite, same and hidden polarity.
-        "theta_bin": [
-            *(bins.turn.index(turn_angle(degrees, same)).tolist() for same in (False, True)),
-            (len(bins.turn) + bins.angle.index(degrees)).tolist(),
-        ],
+        "theta_bin": [bins.shown_turn(degrees, same).tolist() for same in (0, 1, np.nan)],
         "ratios": packed(ratios, "<f8"),
         "priors": packed(observer.prior_ratios, "<f8"),
         "shades": packed(shade.round(), "u1"),

@@ -57,12 +57,16 @@ function runSession(el, tables, task) {
     const select = (name, label, values) =>
       `<label>${label} <select name="${name}">${values.map((value) => `<option>${value}</option>`).join("")}</select></label>`;
     const lists = Object.values(tables.versions)[0].map((_, k) => k + 1);
-    show("welcome", `${task.instructions}<form class="switches">
+    show("welcome", `${task.instructions}<div class="still"></div><form class="switches">
       <label>Name or code <input name="observer" required maxlength="40" pattern=".*\\S.*" autocomplete="off"></label>
       ${select("version", "Version", Object.keys(tables.versions))}
       ${lists.length > 1 ? select("list", "List of trials", lists) : ""}
       ${Object.entries(task.options).map(([name, [label, values]]) => select(name, label, values)).join("")}
       <button name="start">Start with some practice</button></form>`);
+    // The first practice trial, without its controls: a reader, and the PDF, see what the task is.
+    const defaults = Object.fromEntries(Object.entries(task.options).map(([name, [, values]]) => [name, values[0]]));
+    task.trial(find(".still"), records(tables.practice)[0], defaults, () => {});
+    for (const control of root.querySelectorAll(".still :is(.answers, label)")) control.remove();
     find("form").addEventListener("submit", (event) => {
       event.preventDefault();
       const { observer, version, list = 1, ...options } = Object.fromEntries(new FormData(event.target));

@@ -1,4 +1,4 @@
-"""The tables of the better tilt observers, and of contours that depth defines."""
+"""The tables of the better tilt observers."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -7,20 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from natstat_core._checks import Floats, Ints
+from natstat_core._checks import Floats
 from natstat_core._threads import map_threads
-from natstat_core.contours import labels, outlines
-from natstat_core.contours.edges import extract_edges
-from natstat_core.contours.settings import ContourSettings
-from natstat_core.contours.trials import draw_trials
-from natstat_core.data.contour_tables import LABELLED_PAIRS
 from natstat_core.data.scenes import SHOWN_PLACE, place_of, read_scene
 from natstat_core.data.tables import Table
 from natstat_core.data.tilt_tables import SURFACE_CURVES, TILT_SAMPLES, TILT_SCALES
 from natstat_core.gradients import direction, gradient
-from natstat_core.pipelines import contour_counts, tilt_counts
+from natstat_core.pipelines import tilt_counts
 from natstat_core.pipelines._progress import map_with_progress
-from natstat_core.pipelines.measure_contours import trial_table
+from natstat_core.pipelines.measure_tilt import DATA
 from natstat_core.tilt import analysis, pooling, truth
 from natstat_core.tilt.multiscale import ScaleCues, scale_cues
 from natstat_core.tilt.scene import Scene
@@ -29,8 +24,6 @@ from natstat_core.tilt.surface import SurfaceObserver
 
 RADII = (4, 8, 16, 32, 64)
 BLURS = (3, 5, 8, 12, 18, 27)
-_DATA = "ETH3D and Middlebury"
-_DEPTH_PAIRS, _DEPTH_FOLDS = 100, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +73,9 @@ def measure_surfaces(paths: Sequence[Path], survey: tilt_counts.Survey) -> dict[
     def fitted(fold: int | None) -> SurfaceObserver:
         kept = (samples["fold"] != fold).to_numpy()
         tilt, slant = (samples[name].to_numpy()[kept] for name in ("tilt", "slant"))
-        return SurfaceObserver.fit(ScaleCues(vectors[:, kept], strengths[:, kept]), tilt, slant)
+        return SurfaceObserver.fit(
+            ScaleCues(vectors[:, kept], strengths[:, kept]), tilt, slant, settings.fitted_slant
+        )
 
     def held_out(fold: int) -> pd.DataFrame:
         own = (samples["fold"] == fold).to_numpy()
@@ -114,18 +109,18 @@ def measure_surfaces(paths: Sequence[Path], survey: tilt_counts.Survey) -> dict[
                 for name, curve in curves.items()
                 for part, values in curve.items()
             },
-            f"{_DATA}, less {SHOWN_PLACE}",
+            f"{DATA}, less {SHOWN_PLACE}",
             [name for name, left_out in zip(names, shown, strict=True) if not left_out],
             parameters,
         ),
         "surface-samples": Table(
             TILT_SAMPLES,
             {"scene": samples["scene"].to_numpy(np.int16), **stored},
-            _DATA,
+            DATA,
             names,
             parameters,
         ),
-        "tilt-pooling": Table(TILT_SCALES, pooled, _DATA, names, parameters),
+        "tilt-pooling": Table(TILT_SCALES, pooled, DATA, names, parameters),
     }
 
 
@@ -142,32 +137,3 @@ def _semi_global(scene: Scene, disparities: tuple[int, int]) -> Floats:
     found = cv2.StereoSGBM.create(low, count, 5, 200, 800, uniquenessRatio=5).compute(left, right)
     offsets = np.asarray(found, float)[:, before : before + width] / 16
     return np.where(offsets < low, np.nan, offsets)
-
-
-def measure_depth_contours(paths: Sequence[Path], settings: ContourSettings) -> dict[str, Table]:
-    """Label the scenes' edges by their jumps in range, then count pairs and draw trials."""
-
-    def one(index: int) -> tuple[Ints, pd.DataFrame]:
-        scene = read_scene(paths[index])
-        jumps = outlines.outline_boundaries(truth.depth_jumps(scene.range))
-        edges = extract_edges(scene.left, settings.edges)
-        labelled = labels.label_edges(
-            edges, labels.cut_outline(jumps, settings.labels), settings.labels
-        )
-        return contour_counts.labelled_counts([labelled], settings), draw_trials(
-            labelled, _DEPTH_PAIRS, rng=index
-        )
-
-    counts, trials = zip(
-        *map_with_progress(one, range(len(paths)), "depth contours", "scene"), strict=True
-    )
-    fold = pd.factorize(np.array([place_of(path) for path in paths]))[0] % _DEPTH_FOLDS
-    same, different = np.tensordot(np.unique(fold)[:, None] == fold, np.array(counts), 1).swapaxes(
-        0, 1
-    )
-    names, data = [path.name for path in paths], f"{_DATA}, with contours where range jumps"
-    arrays = {"same": same, "different": different, "fold": fold}
-    return {
-        "labelled-depth": Table(LABELLED_PAIRS, arrays, data, names, settings.parameters()),
-        "trials-depth": trial_table(trials, names, settings, data),
-    }
