@@ -28,11 +28,24 @@ sphinx:
       - sphinx_copybutton
       - sphinx_togglebutton
       - sphinx_multitoc_numbering
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
       - sphinx.ext.mathjax
       - sphinx-mathjax-offline
+    autodoc_default_options: {members: true}
+    autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
+    autodoc_typehints: none
+    add_module_names: false
+    napoleon_attr_annotations: false
+    napoleon_custom_sections: [[Attributes, params_style]]
+    toc_object_entries_show_parents: hide
+    html_use_index: false
+    html_domain_indices: false
     html_context: {default_mode: auto}
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     myst_heading_anchors: 2
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -4,6 +4,7 @@ parts:
   - caption: Start here
     chapters:
       - file: notebooks/introduction
+      - file: notebooks/primer
       - file: book/scorecard
   - caption: Contours
     chapters:
@@ -44,11 +45,22 @@ parts:
       - file: book/manual/commands
       - file: book/manual/experiments
       - file: book/manual/python
+      - file: book/manual/api
+        sections:
+          - file: book/manual/api/contours
+          - file: book/manual/api/tilt
+          - file: book/manual/api/grouping
+          - file: book/manual/api/motion
+          - file: book/manual/api/data
+          - file: book/manual/api/statistics
+          - file: book/manual/api/views
       - file: book/manual/files
       - file: book/manual/performance
   - caption: Reference
     chapters:
+      - file: book/figures
       - file: book/departures
       - file: book/data
       - file: book/glossary
+      - file: book/notation
       - file: book/references
