@@ -2,15 +2,22 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n auto
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: book test lint bench lab lock
+.PHONY: book test lint bench lab lock release-check
 
 book: $(VENV)/.dev
 	$(BIN)/natstat build $(ARGS)
 
 test: $(VENV)/.dev
-	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	$(PYTEST) --dist loadfile $(ARGS)
+
+# The installations are of the last commit, so commit first.
+release-check: $(VENV)/.dev
+	$(if $(NATSTAT_DATA),,$(error Set NATSTAT_DATA to the folder of the data sets))
+	$(BIN)/natstat build --check --pdf
+	NATSTAT_SITE=_site $(PYTEST) -m release $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.12  # one version, or Binder would start from an older one
   - anywidget>=0.9
   - av>=14.1
   - hypothesis
@@ -15,7 +15,7 @@ dependencies:
   - lazy-loader>=0.4
   - matplotlib-base>=3.9
   - numba>=0.61
-  - numpy>=2.0
+  - numpy>=2.2
   - pandas>=2.2
   - pillow>=10.4
   - pip

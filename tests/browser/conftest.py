@@ -10,6 +10,11 @@ from pathlib import Path
 import pytest
 
 
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
 @pytest.fixture(scope="session")
 def html():
     return Path(os.environ["NATSTAT_SITE"], "html").resolve()
@@ -17,9 +22,7 @@ def html():
 
 @pytest.fixture(scope="session")
 def address(html):
-    server = ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=html)
-    )
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=html))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield f"http://127.0.0.1:{server.server_port}"
     server.shutdown()
