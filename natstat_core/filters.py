@@ -52,7 +52,10 @@ def orientation_tuning(shape: tuple[int, int], normal: float, bandwidth: float) 
 
 
 def gaussian_gradient(shape: tuple[int, int], sigma: float) -> NDArray[np.complex64]:
-    """Return the filter for the blurred gradient: real part rightward, imaginary part upward."""
+    """Return the filter for the blurred gradient: real part rightward, imaginary part upward.
+
+    ``sigma`` is in pixels.
+    """
     rightward, upward = frequency_grid(shape)
     blur = np.exp(-2 * (np.pi * sigma) ** 2 * (rightward**2 + upward**2)) * _below_nyquist(shape)
     return np.asarray(2j * np.pi * (rightward + 1j * upward) * blur, np.complex64)

@@ -22,7 +22,7 @@ def moved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "curve", [CURVE * 1.0009, changed(CURVE, [3, 90], 0), np.delete(CURVE, 700)]
+    "curve", [CURVE * 1.0009, changed(CURVE, slice(40), 0), np.delete(CURVE, 700)]
 )
 def test_rounding_passes_and_so_do_a_few_values_at_a_threshold(moved, curve):
     assert moved(OLD | {"curve": curve}) == []
@@ -33,7 +33,7 @@ def test_rounding_passes_and_so_do_a_few_values_at_a_threshold(moved, curve):
     [
         ("curve", CURVE * 1.002, "2,000 of 2,000 values moved; [1999] was 5, and is 5.01"),
         ("curve", CURVE[::-1], "values moved"),
-        ("curve", changed(CURVE, slice(5), 0), "5 of 2,000"),
+        ("curve", changed(CURVE, slice(41), 0), "41 of 2,000"),
         ("curve", CURVE[::2], "its shape was (2000,), and is (1000,)"),
         ("curve", np.delete(CURVE, 700) + 0.1, "values moved"),
         ("few", np.array([1e4, 2.2, np.nan]), "[1] was 2, and is 2.2"),

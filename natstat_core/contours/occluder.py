@@ -28,7 +28,7 @@ def occlusion_display(
     Parameters
     ----------
     diameter, phi, theta
-        The trial's geometry.
+        The trial's geometry, in pixels and degrees.
     same_polarity
         ``None`` or NaN hides polarity, by drawing even elements in place of odd ones.
     direction

@@ -19,7 +19,10 @@ _SUMS = 7
 
 
 def description_length(points: np.ndarray, spacing: float) -> float:
-    """Return the bits that describe complex points as one figure."""
+    """Return the bits that describe complex points as one figure.
+
+    ``spacing`` is the typical distance between neighbours, in the points' own unit.
+    """
     sums = np.zeros((2, _SUMS), complex)
     sums[0, :2] = 1, spacing
     for point in points - points[0]:

@@ -16,7 +16,8 @@ SPEEDS = tuple(2 ** (k / 2) for k in range(-2, 5))
 def detect_mended(display: ArrayLike, parameters: Parameters = MENDED) -> tuple[Response, float]:
     """Run the model at each of :data:`SPEEDS`, and return the strongest, with its speed.
 
-    A faster copy is the same model with time compressed, so no new constant is needed.
+    A faster copy is the same model with time compressed, so no new constant is needed. Speeds
+    are in pixels a frame.
     """
     movie = frames_array(display, "[time, x]")[:, None]
     copies = {

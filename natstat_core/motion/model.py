@@ -50,7 +50,8 @@ def channel(
 ) -> Response:
     """Run one pair of opposed detectors on a movie ``[time, row, column]``.
 
-    The signals end in those three axes. Their direction 0 is ``direction``, in degrees.
+    The signals end in those three axes. Their direction 0 is ``direction``, in degrees, and
+    ``speed`` is in pixels a frame.
     """
     parameters = parameters or Parameters()
     check_range("speed", speed, 0, 8)

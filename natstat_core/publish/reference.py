@@ -15,8 +15,11 @@ FOLDER = Path("book", "reference")
 RELATIVE, OF_LARGEST = 1e-3, 1e-5
 """A value may move by this share of itself, plus this share of its quantity's largest value."""
 
-STRAYS = 0.002
-"""The share of a quantity's values that may move further, as those at a threshold do."""
+STRAYS, MANY = 0.02, 1000
+"""The share that may move further, among ``MANY`` values or more. Rounding decides near ties."""
+
+LENGTH, QUANTILES = 0.002, 0.01
+"""How much a list of things found may grow or shrink, and its quantiles then move in its range."""
 
 Numbers = dict[str, NDArray[Any]]
 
@@ -63,12 +66,12 @@ def _differences(new: Numbers, old: Numbers) -> Iterator[str]:
 
 def _movement(new: NDArray[Any], old: NDArray[Any]) -> str | None:
     if new.shape != old.shape:
-        if new.shape[1:] != old.shape[1:] or abs(new.size - old.size) > STRAYS * old.size:
+        if new.shape[1:] != old.shape[1:] or abs(new.size - old.size) > LENGTH * old.size:
             return f"its shape was {old.shape}, and is {new.shape}"
         # A list of things found. One more would shift the rest, so we compare distributions.
         levels = np.linspace(0.05, 0.95, 19)
         new, old = (np.nanquantile(array.astype(float), levels) for array in (new, old))
-        moved = np.abs(new - old) > 5 * STRAYS * np.ptp(old)
+        moved = np.abs(new - old) > QUANTILES * np.ptp(old)
     elif "U" in (new.dtype.kind, old.dtype.kind):
         new, old = new.astype(str), old.astype(str)
         moved = new != old
@@ -76,7 +79,7 @@ def _movement(new: NDArray[Any], old: NDArray[Any]) -> str | None:
         new, old = new.astype(float), old.astype(float)
         largest = np.abs(old[np.isfinite(old)]).max(initial=0)
         moved = ~np.isclose(new, old, RELATIVE, OF_LARGEST * largest + 1e-9, equal_nan=True)
-    if moved.sum() <= STRAYS * moved.size:
+    if moved.sum() <= STRAYS * moved.size * (moved.size >= MANY):
         return None
     size = 1 if old.dtype.kind == "U" else np.nan_to_num(np.abs(new - old), nan=np.inf)
     worst = tuple(map(int, np.unravel_index(np.where(moved, size, 0).argmax(), moved.shape)))

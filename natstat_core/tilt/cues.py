@@ -34,7 +34,10 @@ class Cues:
 def measure_cues(
     left: ArrayLike, right: ArrayLike, disparity_range: tuple[float, float], sigma: float = 3.0
 ) -> Cues:
-    """Return the cues at each pixel of the left view, under Gaussians of ``sigma`` pixels."""
+    """Return the cues at each pixel of the left view, under Gaussians of ``sigma`` pixels.
+
+    ``disparity_range`` is the least and the greatest offset to search, in pixels.
+    """
     offsets = disparity(left, right, disparity_range, sigma)
     if np.array_equal(left, right):  # one picture has no disparity, only the matcher's own noise
         offsets *= 0
@@ -59,7 +62,10 @@ def cues_at_centre(
 
 
 def luminance_cue(image: ArrayLike, sigma: float = 3.0) -> Singles:
-    """Return the orientation of the blurred picture's gradient, 0 to 180, or NaN where flat."""
+    """Return the orientation of the blurred picture's gradient, 0 to 180, or NaN where flat.
+
+    ``sigma`` is the blur, in pixels.
+    """
     check_sigma(sigma)
     return unsigned(direction(gradient(stretched_grey(image), sigma)))
 

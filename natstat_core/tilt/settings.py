@@ -8,7 +8,7 @@ from natstat_core.gradients import check_sigma
 
 @dataclass(frozen=True)
 class TiltSettings:
-    """The scales of ground truth and of the cues in pixels, and the least slant that is fitted."""
+    """The scales of ground truth and of the cues in pixels; the least fitted slant in degrees."""
 
     truth_sigma: float = 1.5
     cue_sigma: float = 3.0
