@@ -21,7 +21,8 @@ def index_markdown(figures: Sequence[Row], titles: Mapping[str, str]) -> str:
     head = "<thead><tr><th>Figure</th><th>Chapter</th><th>Data</th></tr></thead>"
     return "\n".join(
         f"## {name}\n\n```{{raw}} html\n"
-        f'<table class="table">{head}<tbody>{"".join(rows)}</tbody></table>\n```\n'
+        '<div class="pst-scrollable-table-container">'
+        f'<table class="table">{head}<tbody>{"".join(rows)}</tbody></table></div>\n```\n'
         for name, rows in sections.items()
         if rows
     )

@@ -155,7 +155,7 @@ def test_the_keyboard_reaches_every_control(visit):
 
 
 LIVE = """import json, pathlib
-from natstat_core import data, widgets
+from natstat_core import data, publish, widgets
 widget = widgets.OccluderWidget(data.occlusion_observer())
 file = pathlib.Path("state.json")
 widget.observe(lambda change: file.write_text(json.dumps(change.new)), "state")
@@ -163,7 +163,7 @@ widget"""
 
 
 def test_the_widget_is_live_in_jupyterlab(browser, tmp_path):
-    from_python = 'widget.state = {**widget.state, "phi": -33}'
+    from_python = 'widget.state = {**widget.state, "phi": -33}; publish.glue(third=1 / 3)'
     with notebook_in_lab(browser, tmp_path, LIVE, from_python) as page:
         run_cell(page, 0)
         widget = widget_of(page)
@@ -175,3 +175,4 @@ def test_the_widget_is_live_in_jupyterlab(browser, tmp_path):
         )
         run_cell(page, 1)
         eventually(lambda: checked(widget)["phi"] == -33)
+        page.get_by_text("third = 0.3333").wait_for()
