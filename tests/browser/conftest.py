@@ -1,13 +1,14 @@
 """The built book, served on loopback and opened in the system's Chromium."""
 
 import os
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
+from natstat_core.publish.pdf import find_browser
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -33,11 +34,8 @@ def address(html):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
-    executable = next(filter(None, map(shutil.which, names)), None)
-    assert executable, "put Chromium on the PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
+        yield playwright.chromium.launch(executable_path=find_browser())
 
 
 @pytest.fixture
