@@ -35,6 +35,7 @@ sphinx:
       - sphinxcontrib.bibtex
       - natstat_core.publish.citations
       - natstat_core.publish.search
+      - natstat_core.publish.typesetting
     bibtex_bibfiles: [book/references.bib]
     bibtex_default_style: plain
     bibtex_reference_style: round

@@ -2,7 +2,7 @@ addEventListener("load", () => {
   // A screen reader should say a fold's own words, which MyST-NB hides behind a label.
   for (const fold of document.querySelectorAll("summary[aria-label]")) fold.removeAttribute("aria-label");
   // The theme lets the keyboard scroll only the code that is too wide now, and so misses what is folded.
-  for (const fold of document.querySelectorAll("details.hide")) {
+  for (const fold of document.querySelectorAll("details.hide, .natstat-solution")) {
     fold.addEventListener("toggle", () => dispatchEvent(new Event("resize")));
   }
   markWhatScrolls();
@@ -35,10 +35,10 @@ function openTarget() {
 function markWhatScrolls() {
   const mark = (box) => {
     const isCut = box.scrollWidth > box.clientWidth + 2;
-    (box.closest("div.math") ?? box).classList.toggle("scrolls", isCut);
+    (box.closest("div.math, div.highlight") ?? box).classList.toggle("scrolls", isCut);
   };
   const watcher = new ResizeObserver((changes) => changes.forEach((change) => mark(change.target)));
-  const boxes = "div.math > mjx-container, .natstat-table, .pst-scrollable-table-container";
+  const boxes = "div.math > mjx-container, div.highlight > pre, .natstat-table, .pst-scrollable-table-container";
   const watch = () => document.querySelectorAll(boxes).forEach((box) => watcher.observe(box));
   watch();
   window.MathJax?.startup?.promise.then(watch);

@@ -13,6 +13,7 @@ from pybtex.database import parse_file
 
 from natstat_core._support import PathLike, check_names, replacing
 from natstat_core.publish import reference, sources
+from natstat_core.publish.numbers import with_minus_signs
 from natstat_core.publish.records import glued_in
 
 _QUOTE = re.compile(r"\{glue:text\}`(\w+):?([^`]*)`")
@@ -41,9 +42,12 @@ def readable(chapter: Any, source: Path, values: Mapping[str, Any] | None = None
             return ", ".join(f"{_authors(work)} ({work.fields['year']})" for work in chosen)
         return f"({'; '.join(f'{_authors(work)}, ' + work.fields['year'] for work in chosen)})"
 
+    def quoted(found: re.Match[str]) -> str:
+        return with_minus_signs(format(numbers[found[1]], found[2]))
+
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            text = _QUOTE.sub(lambda quote: format(numbers[quote[1]], quote[2]), cell.source)
+            text = _QUOTE.sub(quoted, cell.source)
             cell.source = _TERM.sub(r"\1", _CITATION.sub(cited, text))
     return notebook
 

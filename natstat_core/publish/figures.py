@@ -80,6 +80,8 @@ def show(captioned: CaptionedFigure) -> None:
         _save(captioned, picture, stem := Path(folder, id))
         about = {"caption": captioned.caption, "data": captioned.data}
         kinds = ["png", "pdf", *numbers.save(stem, about)]
+        if captioned.data.removeprefix("none; ") == "a diagram":  # whose numbers tell nothing
+            kinds = kinds[:2]
         links = "".join(f' [<a href="../figures/{id}.{k}">{k.upper()}</a>]' for k in kinds)
         links = f'<span class="natstat-files">{links}</span>'
     html = page.figure_html(captioned, picture, links)

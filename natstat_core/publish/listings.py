@@ -9,12 +9,11 @@ from natstat_core.reports.captions import PAPERS
 
 
 def scorecard_markdown(claims: Sequence[Row], titles: Mapping[str, str]) -> str:
-    """Return one table of all the claims, our own aims last, with the controls that filter it."""
+    """Return one table of all the claims, in the book's order, with the controls that filter it."""
     if not claims:
         return "This build has no claims."
-    ordered = sorted(claims, key=lambda claim: claim["id"].startswith("beyond-"))
     rows = []
-    for claim in ordered:
+    for claim in claims:
         details = "".join(f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts(claim).items())
         figure = claim["figure"] and _link(
             claim["chapter"], claim["figure"], _label(claim["figure"])
@@ -30,7 +29,7 @@ def scorecard_markdown(claims: Sequence[Row], titles: Mapping[str, str]) -> str:
     controls = "".join(
         f'<label>{name.capitalize()} <select name="{name}"><option value="">all</option>'
         + "".join(
-            f"<option>{escape(value)}</option>" for value in dict.fromkeys(c[key] for c in ordered)
+            f"<option>{escape(value)}</option>" for value in dict.fromkeys(c[key] for c in claims)
         )
         + "</select></label>"
         for name, key in menus.items()
@@ -44,8 +43,9 @@ def scorecard_markdown(claims: Sequence[Row], titles: Mapping[str, str]) -> str:
 
 
 def index_markdown(figures: Sequence[Row], claims: Sequence[Row], titles: Mapping[str, str]) -> str:
-    """Return a table for each paper, in the order of its figures, and last one of our own."""
+    """Return a table for each paper, in the order of its figures, and then ours by chapter."""
     sections: dict[str, list[str]] = {name: [] for name in (*PAPERS.values(), "Our own")}
+    chapter = None
     for figure in sorted(figures, key=_place_in_paper):
         own = [claim for claim in claims if claim["figure"] == figure["id"]]
         verdicts = "".join(
@@ -54,8 +54,14 @@ def index_markdown(figures: Sequence[Row], claims: Sequence[Row], titles: Mappin
             for claim in own
         )
         link = _link(figure["chapter"], figure["id"], _label(figure["id"]))
-        where = f"In “{escape(titles[figure['chapter']])}”. Data: {escape(figure['data'])}."
-        sections[PAPERS.get(figure["id"].partition("-")[0], "Our own")].append(
+        title, where = escape(titles[figure["chapter"]]), f"Data: {escape(figure['data'])}."
+        paper = PAPERS.get(figure["id"].partition("-")[0])
+        if paper:
+            where = f"In “{title}”. {where}"
+        elif figure["chapter"] != chapter:
+            chapter = figure["chapter"]
+            sections["Our own"].append(f'<tr><th colspan="3">{title}</th></tr>')
+        sections[paper or "Our own"].append(
             f"<tr><td>{link}</td><td>{escape(figure['alt'])} <small>{where}</small></td>"
             f"<td>{verdicts}</td></tr>"
         )

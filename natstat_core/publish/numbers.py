@@ -1,4 +1,4 @@
-"""A figure's numbers, saved with the names and the values of their axes."""
+"""Numbers as a reader gets them: set in the prose, or saved with their figure's axes."""
 
 import re
 from collections.abc import Mapping
@@ -15,6 +15,18 @@ from natstat_core.data.text_tables import write_csv
 
 _KEY = re.compile(r"([^[]+?)(?:\[(.+)\])?")
 _MAX_TABULATED = 20_000  # values; a larger array is a picture
+_NEGATIVE = re.compile(r"(?<![\w.%°)])-(\d+(?:[.,]\d+)*)")
+
+
+def with_minus_signs(text: str) -> str:
+    """Give negative numbers a minus sign for their hyphen, and none to one that rounded to zero.
+
+    Examples
+    --------
+    >>> with_minus_signs("-0.25, -0.00% and 3-5")
+    '−0.25, 0.00% and 3-5'
+    """
+    return _NEGATIVE.sub(lambda number: "−" * bool(number[1].strip("0.,")) + number[1], text)
 
 
 class Numbers:

@@ -56,8 +56,9 @@ def test_the_scorecard_shows_every_claim_and_links_to_it(visit, html):
     shown = page.locator(".natstat-scorecard tbody tr").evaluate_all(
         "all => all.map(row => [row.id.slice(4), row.dataset.verdict])"
     )
-    assert rows and sorted(shown) == sorted([row["id"], row["verdict"]] for row in rows)
-    assert shown[-1][0].startswith("beyond-")
+    assert rows and shown == [[row["id"], row["verdict"]] for row in rows]
+    chapters = list(sources.chapter_defaults(SOURCE))
+    assert rows == sorted(rows, key=lambda row: chapters.index(row["chapter"]))
     for row in rows:
         chapter = (html / "notebooks" / f"{row['chapter']}.html").read_text()
         assert f'id="{row["id"]}"' in chapter
@@ -111,6 +112,7 @@ def test_a_notebook_is_saved_from_disk_as_plain_markdown(browser, html):
 def test_on_a_phone_nothing_is_cut_off_unsaid_and_the_drawer_closes(visit):
     page = visit("notebooks/real_people.html", viewport={"width": 320, "height": 700})
     page.locator("div.math.scrolls").first.wait_for()
+    page.locator("div.highlight.scrolls:visible").first.wait_for()
     picture = page.locator(".natstat-figure img").first
     assert picture.bounding_box()["width"] < 320
     picture.click()
@@ -118,6 +120,13 @@ def test_on_a_phone_nothing_is_cut_off_unsaid_and_the_drawer_closes(visit):
     page.locator("button.secondary-toggle:visible").click()
     page.locator("dialog[open] a", has_text="Exercises").click()
     assert page.locator("dialog[open]").count() == 0
+
+
+def test_one_click_opens_a_solution_and_its_code(visit):
+    solution = visit("notebooks/gestalt.html").locator(".natstat-solution:has(pre)").first
+    assert not solution.locator("pre").first.is_visible()
+    solution.locator("summary").click()
+    assert solution.locator("pre").first.is_visible()
 
 
 def test_the_index_has_all_the_figures_of_the_papers(visit, html):

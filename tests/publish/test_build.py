@@ -16,6 +16,7 @@ import nbformat
 import numpy as np
 import psutil
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from natstat_core import InputError, bayes, data, publish
@@ -91,6 +92,40 @@ def test_a_build_publishes_and_a_failed_one_changes_nothing(source, tmp_path):
     with pytest.raises(InputError, match=r"chapter two failed in cell 4 \(`y = x.*ZeroDivision"):
         publish.build_book(out, only=["two"], parameters={"gain": 7}, source=source)
     assert contents(out) == before
+
+
+def test_a_page_is_typeset_and_the_listings_keep_the_order_of_the_book(source, tmp_path):
+    ours = FIGURE.replace("geisler2009", "beyond").replace('"none", alt', '"a diagram", alt')
+    table = "import pandas; publish.table(pandas.DataFrame({'a-1': [-2.0, -0.001]}))"
+    write_chapter(
+        source,
+        "one",
+        new_code_cell(f"{ours}\n{table}\npublish.glue(low=-1.5, tiny=-0.001)"),
+        new_markdown_cell("## Found\n{glue:text}`low:.1f`, {glue:text}`tiny:.2f` ($a$, $b$) $c$ d"),
+        new_markdown_cell(
+            '<details class="natstat-solution"><summary>S</summary>\n\nSo.\n\n</details>'
+        ),
+        new_code_cell("first = 1", metadata={"tags": ["hide-cell"]}),
+        new_markdown_cell("Next."),
+        new_code_cell("second = 2", metadata={"tags": ["hide-cell"]}),
+    )
+    write_chapter(source, "two", new_code_cell(FIGURE.replace("geisler2009-3", "a-figure")))
+    publish.build_book(tmp_path / "out", source=source)
+    one, two, scorecard, index = (
+        (tmp_path / "out" / "html" / f"{name}.html").read_text("utf-8")
+        for name in ("notebooks/one", "notebooks/two", "book/scorecard", "book/figures")
+    )
+    page = BeautifulSoup(one, "html.parser")
+    assert [quote.text for quote in page.select(".pasted-text")] == ["−1.5", "0.00"]
+    assert [cell.text for cell in page.select(".natstat-table td")] == ["−2.00", "0.00"]
+    assert [tied.text for tied in page.select(".natstat-tied")] == [r"(\(a\),", r"\(b\))"]
+    folds = [" ".join(fold.text.split()) for fold in page.select(".natstat-solution")]
+    assert folds == ["S So. first = 1", "Solution second = 2"]
+    assert not page.select(".natstat-solution details")
+    assert "[PDF]" in page.text and ".npz" not in one and "a-figure.npz" in two
+    assert re.findall('id="row-(.+?)"', scorecard) == ["beyond-gain", "geisler2009-gain"]
+    assert re.findall('colspan="3">(.+?)<', index) == ["one", "two"]
+    assert "−1.5, 0.00" in (tmp_path / "out" / "notebooks" / "one.ipynb").read_text("utf-8")
 
 
 def test_a_check_names_what_moved_until_that_is_accepted(source, tmp_path):
