@@ -14,7 +14,7 @@ dependencies:
   - jupyterlab
   - lazy-loader>=0.4
   - matplotlib-base>=3.9
-  - numba>=0.61
+  - numba>=0.62,<0.69
   - numpy>=2.2
   - pandas>=2.2
   - pillow>=11.3

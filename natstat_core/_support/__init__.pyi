@@ -1,4 +1,4 @@
-from .bands import in_bands as in_bands
+from .bands import in_bands as in_bands, over_rows as over_rows
 from .checks import (
     Bools as Bools,
     Floats as Floats,
@@ -18,12 +18,13 @@ from .errors import (
     unknown_name as unknown_name,
 )
 from .files import PathLike as PathLike, check_file_size as check_file_size
-from .lanes import inlined as inlined, kernel as kernel
+from .lanes import bare_kernel as bare_kernel, inlined as inlined, kernel as kernel
 from .outputs import check_replaceable as check_replaceable, replacing as replacing
 from .pixels import (
     as_frames as as_frames,
     as_picture as as_picture,
     frame_stream as frame_stream,
+    percentiles as percentiles,
     stretched_grey as stretched_grey,
 )
 from .results import Plottable as Plottable, Result as Result, describe as describe

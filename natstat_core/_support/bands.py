@@ -28,3 +28,12 @@ def in_bands(function: Callable[..., NDArray[Any]], halo: int, *padded: Singles)
         return function(*(np.ascontiguousarray(picture[band]) for picture in padded))
 
     return np.concatenate(list(map_threads(one, range(0, rows, step))), axis=-2)
+
+
+def over_rows(function: Callable[[int, int], None], rows: int, columns: int) -> None:
+    """Call ``function(top, bottom)`` for each thread's share of a picture's rows."""
+    if rows * columns <= _WORTH_A_THREAD:
+        return function(0, rows)
+    # Kernels take rows in fours, and round each of the four in its own way.
+    step = 4 * -(-rows // (4 * thread_count()))
+    list(map_threads(lambda top: function(top, min(top + step, rows)), range(0, rows, step)))

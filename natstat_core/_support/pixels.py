@@ -48,8 +48,10 @@ def as_picture(image: ArrayLike, name: object = "the image", stretch: bool = Fal
         low, high = min(low, 0), max(high, white)
     # Wide enough that every dtype and scale rounds to the same single-precision values.
     exact = np.float32 if pixels.dtype.kind in "bui" and pixels.itemsize <= 2 else np.float64
-    shifted = np.subtract(pixels, low, dtype=exact)
-    return np.asarray(np.divide(shifted, (high - low) or 1, out=np.empty(pixels.shape, np.float32)))
+    shifted: np.ndarray = pixels.astype(exact, order="C")
+    shifted -= low
+    shifted /= (high - low) or 1
+    return shifted.astype(np.float32, copy=False)
 
 
 def stretched_grey(image: ArrayLike) -> Singles:
@@ -109,3 +111,12 @@ def to_srgb(luminance: Singles) -> Singles:
     return np.where(
         luminance <= 0.0031308, 12.92 * luminance, 1.055 * luminance ** (1 / 2.4) - 0.055
     )
+
+
+def percentiles(values: Singles, *percents: float) -> np.ndarray:
+    """As ``np.percentile`` of finite values, whose selection is slower than a vectorised sort."""
+    ordered = np.sort(values, axis=None)
+    ranks = np.array(percents) * ((len(ordered) - 1) / 100)
+    below = ranks.astype(int)
+    low, high = ordered[below], ordered.take(below + 1, mode="clip")
+    return np.asarray(low + (ranks - below) * (high - low))

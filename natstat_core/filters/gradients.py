@@ -1,10 +1,11 @@
 """The gradient of a map that may have holes."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from natstat_core._support import Singles, check_range, in_bands, unmasked
-from natstat_core._support.lanes import LANES
+from natstat_core._support import Singles, check_range, over_rows, unmasked
 from natstat_core.filters._kernels.gradients import arctangents, plane_fit
 
 
@@ -37,10 +38,10 @@ def gradient(values: ArrayLike, sigma: float) -> Singles:
     array([2., 0.], dtype=float32)
     """
     window = gaussian_window(sigma)
-    radius = len(window) // 2
-    margins = [(radius, radius), (radius, radius + 2 * LANES)]
-    padded = np.pad(np.asarray(unmasked(values), np.float32), margins, constant_values=np.nan)
-    return in_bands(lambda band: plane_fit(band, window), radius, padded)
+    known = np.ascontiguousarray(unmasked(values), np.float32)
+    slopes = np.empty((2, *known.shape), np.float32)
+    over_rows(partial(plane_fit, known, window, slopes), *known.shape)
+    return slopes
 
 
 def gradient_direction(slopes: Singles) -> Singles:
@@ -57,7 +58,9 @@ def gradient_direction(slopes: Singles) -> Singles:
         Degrees, counter-clockwise from rightward.
     """
     flat = np.ascontiguousarray(unmasked(slopes), np.float32).reshape(2, -1)
-    return np.asarray(arctangents(flat[0], flat[1]).reshape(slopes.shape[1:]))
+    angles = np.empty(slopes.shape[1:], np.float32)
+    arctangents(flat[0], flat[1], angles.reshape(-1))
+    return angles
 
 
 def gaussian_window(sigma: float) -> Singles:

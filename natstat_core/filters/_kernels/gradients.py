@@ -2,8 +2,17 @@
 
 import numpy as np
 
-from natstat_core._support import Singles, kernel
-from natstat_core._support.lanes import LANES, filled, load, store, where
+from natstat_core._support import Singles, bare_kernel
+from natstat_core._support.lanes import (
+    LANES,
+    aligned_zeros,
+    filled,
+    item,
+    load,
+    store,
+    where,
+    whole_lanes,
+)
 
 _MIN_WEIGHT = 0.2
 _MIN_SPREAD = 0.02  # of the known pixels, as a share of a whole window's
@@ -18,10 +27,10 @@ _ARCTANGENT = tuple(
 )
 
 
-@kernel
-def arctangents(rightward: Singles, upward: Singles) -> Singles:
+@bare_kernel
+def arctangents(rightward: Singles, upward: Singles, angles: Singles) -> None:
     """An arctangent as a polynomial, good to 0.0001°, which runs on many pixels at once."""
-    angles, single = np.empty_like(rightward), np.float32
+    single = np.float32
     for i in range(len(angles)):
         x, y = abs(rightward[i]), abs(upward[i])
         ratio = (x if y > x else y) / (y if y > x else x)
@@ -32,23 +41,49 @@ def arctangents(rightward: Singles, upward: Singles) -> Singles:
         angle = single(180) - angle if rightward[i] < 0 else angle
         angle = single(360) - angle if upward[i] < 0 else angle
         angles[i] = single(0) if angle >= 360 else angle
-    return angles
 
 
-@kernel
-def plane_fit(padded: Singles, window: Singles) -> Singles:
-    """Weighted least squares, from nine separable sums. Rows end in two spare sets of lanes."""
-    size, pitch = len(window), padded.shape[1]
-    rows, columns = len(padded) - size + 1, pitch - size + 1 - 2 * LANES
-    steps = (np.arange(size) - size // 2).astype(np.float32)
-    level, linear, square = window, window * steps, window * steps * steps
-    slopes, lines = np.empty((2, rows, columns), np.float32), np.zeros((7, pitch), np.float32)
-    least_spread, rounding = _MIN_SPREAD * square.sum() ** 2, _ROUNDING**2 * square.sum()
-    for row in range(rows):
+def plane_fit(values: Singles, window: Singles, slopes: Singles, top: int, bottom: int) -> None:
+    """Fill some rows of ``slopes`` by weighted least squares, from nine separable sums."""
+    size = len(window)
+    steps = np.arange(size, dtype=np.float32) - size // 2
+    square = window * steps * steps
+    scratch = aligned_zeros(size + 7, whole_lanes(values.shape[1] + size) + LANES)
+    scratch[:size] = np.nan
+    weights = window, window * steps, square
+    _fit(values, *weights, float(square.sum()), scratch[:size], scratch[size:], slopes, top, bottom)
+
+
+@bare_kernel
+def _fit(
+    values: Singles,
+    level: Singles,
+    linear: Singles,
+    square: Singles,
+    variance: float,
+    ring: Singles,
+    lines: Singles,
+    slopes: Singles,
+    top: int,
+    bottom: int,
+) -> None:
+    """The ``ring`` holds the window's rows, with NaN for all that is outside."""
+    (size, pitch), (rows, columns) = ring.shape, values.shape
+    least_spread, rounding = _MIN_SPREAD * variance * variance, _ROUNDING**2 * variance
+    for row in range(top - size + 1, bottom):
+        oldest, newest = (row + size) % size, row + size // 2
+        entering, source = (
+            ring[oldest - 1][size // 2 :],
+            values[newest if 0 <= newest < rows else 0],
+        )
+        for i in range(columns):
+            entering[i] = source[i] if 0 <= newest < rows else np.nan
+        if row < top:
+            continue
         for i in range(0, pitch - LANES, LANES):
             w = y = yy = z = yz = filled(0.0)
             for k in range(size):
-                value = load(padded, (row + k) * pitch + i)
+                value = load(ring, (oldest + k - size * (oldest + k >= size)) * pitch + i)
                 known = value - value == 0.0
                 weight, value = where(known, 1.0, 0.0), where(known, value, 0.0)
                 w, y, yy = w + level[k] * weight, y + linear[k] * weight, yy + square[k] * weight
@@ -76,5 +111,6 @@ def plane_fit(padded: Singles, window: Singles) -> Singles:
             store(lines, 5 * pitch + i, (yy * xz - xy * yz) * gain)
             store(lines, 6 * pitch + i, (xy * xz - xx * yz) * gain)
         for i in range(columns):
-            slopes[0, row, i], slopes[1, row, i] = lines[5, i], lines[6, i]
-    return slopes
+            slopes[0, np.uintp(row), i] = item(lines, 5 * pitch + i)
+        for i in range(columns):
+            slopes[1, np.uintp(row), i] = item(lines, 6 * pitch + i)
