@@ -1,11 +1,13 @@
 """Disparity by windowed cross-correlation, and the range over which to search for it."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from natstat_core._support import InputError, Singles, check_range, in_bands, stretched_grey
+from natstat_core._support import InputError, Singles, check_range, over_rows, stretched_grey
 from natstat_core.filters.gradients import check_sigma, gaussian_window
-from natstat_core.tilt._kernels.matching import best_matches
+from natstat_core.tilt._kernels.matching import match_rows
 
 MAX_OFFSETS = 2048
 _SMALL_WIDTH, _SMALL_SIGMA = 256, 2.0
@@ -56,11 +58,10 @@ def match(
     """Return the disparity and the correlation at its peak, for a :func:`grey_pair`."""
     check_sigma(sigma)
     low, high = _offsets(disparity_range, left.shape[1])
-    window = gaussian_window(sigma)
-    radius = len(window) // 2
-
-    padded = (np.pad(view, radius, "symmetric") for view in (left, right))
-    return in_bands(lambda a, b: best_matches(a, b, low, high, window), radius, *padded)
+    views = np.ascontiguousarray(left, np.float32), np.ascontiguousarray(right, np.float32)
+    found = np.empty((2, *left.shape), np.float32)
+    over_rows(partial(match_rows, views, low, high, gaussian_window(sigma), found), *left.shape)
+    return found
 
 
 def consistent_match(

@@ -1,199 +1,244 @@
 """The inner loops of the disparity search.
 
-They work on two rows of a narrow strip at a time, so what they touch stays in the nearest cache,
-and the only costs that are ever held are those of these two rows.
+The lanes hold neighbouring offsets. Four rows are matched at once, from left to right, and their
+products wait in a short ring for the blur across. So all that is touched stays in the nearest
+cache, and the only scores that are ever held are those of four pixels.
 """
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from natstat_core._support import Singles, inlined, kernel
-from natstat_core._support.lanes import LANES, Lanes, filled, load, root, store, where
+from natstat_core._support import Singles, bare_kernel, inlined
+from natstat_core._support.lanes import (
+    LANES,
+    Lanes,
+    aligned_zeros,
+    filled,
+    item,
+    largest,
+    load,
+    root,
+    store,
+    where,
+    whole_lanes,
+)
 
-_STRIP = 16 * LANES
 _FLAT = 4e-7  # a variance that rounding could explain, in a picture that spans 0 to 1
+_ZERO, _NAN = np.float32(0), np.float32(np.nan)
+Four = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
-@kernel
-def best_matches(left: Singles, right: Singles, low: int, high: int, window: Singles) -> Singles:
-    """Return the disparity and its correlation, for pictures that have the window's margin."""
-    margin, offsets = len(window) - 1, high - low + 1
-    rows, columns = left.shape[0] - margin, left.shape[1] - margin
-    found = np.empty((2, rows, columns), np.float32)
-    width = _whole(-(-columns // -(-columns // _STRIP)))
-    # Column x + high + 1 - d of the right strip is at x - d. Offsets go in twos, so one is spare.
-    reach = _whole(width + offsets)
-    pitch = reach + _whole(margin) | LANES
-    own, other = _aligned((len(left) + 1) * pitch), _aligned((len(left) + 1) * pitch)
-    own_moments, other_moments = _aligned(4 * pitch), _aligned(4 * pitch)
-    lines = _aligned(4 * pitch)
-    own_gain, other_gain = own_moments.reshape(4, -1)[2:], other_moments.reshape(4, -1)[2:]
-    weighted, best = _aligned(2 * (margin + 2) * pitch), _aligned(4 * width)
-    spacious = _aligned(2 * width * (offsets + 1))
-    scores = spacious[: 2 * width * offsets]
-    # The window's weight on each row of a pair's neighbourhood, for its first and second row.
-    weights = np.zeros((margin + 2, 2), np.float32)
-    weights[:-1, 0] = weights[1:, 1] = window
-    for first in range(0, columns, width):
-        _cut(left, first, own.reshape(-1, pitch))
-        _cut(right, first - high - 1, other.reshape(-1, pitch))
-        for y in range(0, rows, 2):
-            a, b = own[y * pitch :], other[y * pitch :]
-            _moments(b, reach, window, weights, weighted, lines, other_moments)
-            _moments(a, width, window, weights, weighted, lines, own_moments)
-            other_gain[:, : max(high + 1 - first, 0)] = np.nan
-            other_gain[:, max(columns + high + 1 - first, 0) :] = np.nan
-            _score(weighted, b, own_moments, other_moments, width, window, lines, spacious)
-            _peaks(scores, best)
-            for row in range(min(2, rows - y)):
-                for x in range(min(width, columns - first)):
-                    i = row * width + x
-                    correlation = best[i] * own_gain[row, x]
-                    known = correlation > -np.inf
-                    offset = low + _refined(scores, i, 2 * width, int(best[2 * width + i]))
-                    found[0, y + row, first + x] = offset if known else np.nan
-                    found[1, y + row, first + x] = correlation if known else np.nan
-    return found
-
-
-@kernel
-def _moments(
-    values: Singles,
-    width: int,
+def match_rows(
+    views: tuple[Singles, Singles],
+    low: int,
+    high: int,
     window: Singles,
-    weights: Singles,
-    weighted: Singles,
+    found: Singles,
+    top: int,
+    bottom: int,
+) -> None:
+    """Fill some rows of ``found`` with the disparity and its correlation."""
+    (rows, columns), radius = views[0].shape, len(window) // 2
+    offsets = whole_lanes(high - low + 1)
+    # An odd number of cache lines, or the rows would compete for a few places in the cache.
+    pitch = whole_lanes(columns + 2 * radius + offsets + 4) | LANES
+    # Lane j holds the disparity high − j. Those past the range are NaN, and so never win.
+    lanes = np.arange(offsets, dtype=np.float32)
+    lanes[high - low + 1 :] = np.nan
+    ring = aligned_zeros(1 << (2 * radius + 3).bit_length(), 4, offsets)
+    strips, moments = aligned_zeros(2, 2 * radius + 4, pitch), aligned_zeros(2, 2, 4, pitch)
+    down = np.pad(np.arange(rows), (radius, radius + 3), "symmetric")
+    across = np.pad(np.arange(columns), radius, "symmetric")
+    lines, scores = aligned_zeros(4, 4, pitch), aligned_zeros(5, offsets + LANES)
+    scores[:] = np.nan  # so that a peak at either end of the range lacks a neighbour
+    # With a middle weight of 1, each blur saves a product.
+    half, unit = window[radius:] / window[radius], window[radius] ** 2
+    for y in range(top, bottom, 4):
+        _prepare(views, down[y:], across, (0, high), half, unit, strips, lines, moments)
+        _search(strips, moments, half, lanes, high, columns, ring, scores[1:], lines)
+        _refine(lines, moments, unit, high, found, y, min(4, bottom - y))
+
+
+@bare_kernel
+def _prepare(
+    views: tuple[Singles, Singles],
+    down: np.ndarray,
+    across: np.ndarray,
+    shifts: tuple[int, int],
+    half: Singles,
+    unit: float,
+    strips: Singles,
     lines: Singles,
     moments: Singles,
 ) -> None:
-    """Fill ``moments`` with both rows' local means, and one over their standard deviations.
+    """Cut each view's mirrored strip, and find its local means and one over its deviations.
 
-    That is NaN where the picture is flat. ``weighted`` keeps the values times their weights.
+    That is NaN where the view is flat, and outside it. The right view is shifted to the right.
     """
-    pitch = len(lines) // 4
-    for x in range(0, width + len(window) - 1, LANES):
-        upper = lower = upper_square = lower_square = filled(0.0)
-        for k in range(len(weights)):
-            value = load(values, k * pitch + x)
-            a, b = weights[k, 0] * value, weights[k, 1] * value
-            store(weighted, 2 * (x * len(weights) + k * LANES), a)
-            store(weighted, 2 * (x * len(weights) + k * LANES) + LANES, b)
-            upper, upper_square = upper + a, upper_square + a * value
-            lower, lower_square = lower + b, lower_square + b * value
-        _store_lines(lines, x, (upper, lower, upper_square, lower_square))
-    for x in range(0, width, LANES):
-        blurred = _across(lines, x, window)
-        for row in range(2):
-            variance = blurred[2 + row] - blurred[row] * blurred[row]
-            gain = where(variance > _FLAT, 1.0 / root(variance), np.nan)
-            store(moments, row * pitch + x, blurred[row])
-            store(moments, (2 + row) * pitch + x, gain)
+    radius, pitch, columns = len(half) - 1, strips.shape[2], views[0].shape[1]
+    for side in range(2):
+        view, shift, strip, own = views[side], shifts[side], strips[side], moments[side]
+        for y in range(len(strip)):
+            start, x, stop = down[y] * columns, max(shift, 0), min(len(across) + shift, pitch)
+            while x < stop:  # Centred on 0, a covariance keeps more of its digits.
+                if 0 <= x - shift - radius <= columns - LANES and x + LANES <= stop:
+                    store(strip, y * pitch + x, load(view, start + x - shift - radius) - 0.5)
+                    x += LANES
+                else:
+                    strip[y, x] = item(view, start + across[x - shift]) - np.float32(0.5)
+                    x += 1
+        for x in range(0, pitch, LANES):
+            place = strip, radius * pitch + x, pitch
+            sums = _blur(_value, place, half) + _blur(_square, place, half)
+            for line in range(8):
+                store(lines, line * pitch + x, sums[line])
+        for row in range(4):
+            for i in range(row * pitch, (row + 1) * pitch - 2 * radius, LANES):
+                middle, square = i + radius, i + radius + 4 * pitch
+                mean, power = load(lines, middle), load(lines, square)
+                for k in range(1, radius + 1):
+                    mean += item(half, k) * (load(lines, middle - k) + load(lines, middle + k))
+                    power += item(half, k) * (load(lines, square - k) + load(lines, square + k))
+                variance = unit * (power - unit * mean * mean)
+                # The left view's mean stays a sum, as the blurred products are.
+                store(own, i, unit * mean if side else mean)
+                store(own, 4 * pitch + i, where(variance > _FLAT, 1.0 / root(variance), np.nan))
+            for x in range(min(shift, pitch)):
+                own[1, row, x] = np.nan
+            for x in range(max(columns + shift, 0), pitch):
+                own[1, row, x] = np.nan
 
 
-@kernel
-def _score(
-    weighted: Singles,
-    other: Singles,
-    own_moments: Singles,
-    other_moments: Singles,
-    width: int,
-    window: Singles,
-    lines: Singles,
+@bare_kernel
+def _search(
+    strips: Singles,
+    moments: Singles,
+    half: Singles,
+    lanes: Singles,
+    high: int,
+    columns: int,
+    ring: Singles,
     scores: Singles,
+    peaks: Singles,
 ) -> None:
-    """Fill ``scores[offset, row, x]`` with the covariance over the other view's deviation."""
-    pitch, offsets, taps = len(lines) // 4, len(scores) // (2 * width) - 1, len(window) + 1
-    for offset in range(0, offsets, 2):
-        shift = offsets - offset
-        for x in range(0, width + len(window) - 1, LANES):
-            a = b = c = d = filled(0.0)
-            for k in range(taps):
-                i, j = 2 * (x * taps + k * LANES), k * pitch + x + shift
-                upper, lower = load(weighted, i), load(weighted, i + LANES)
-                this, following = load(other, j), load(other, j - 1)
-                a, b = a + upper * this, b + lower * this
-                c, d = c + upper * following, d + lower * following
-            _store_lines(lines, x, (a, b, c, d))
-        for x in range(0, width, LANES):
-            products = _across(lines, x, window)
-            for line in range(4):
-                i = line % 2 * pitch + x
-                j = i + shift - line // 2
-                covariance = products[line] - load(own_moments, i) * load(other_moments, j)
-                score = covariance * load(other_moments, 2 * pitch + j)
-                store(scores, (2 * offset + line) * width + x, score)
+    """Fill ``peaks[:, row, x]`` with the best score, its lane, and the scores on either side.
+
+    A score is the covariance over the other view's deviation.
+    """
+    (_, height, pitch), offsets, radius = strips.shape, len(lanes), len(half) - 1
+    wrap, ready, apart = len(ring) - 1, 0, scores.shape[1]
+    for x in range(0, columns, 4):
+        while ready < x + height:
+            for j in range(_first_lane(high - ready - 4), offsets, LANES):
+                own = radius * pitch + ready
+                down = _blur(_product, (strips, own, own + height * pitch + j, pitch), half)
+                for row in range(4):
+                    store(ring, (4 * (ready & wrap) + row) * offsets + j, down[row])
+            ready += 1
+        for row in range(4):
+            a = b = c = d = filled(-np.inf), filled(0.0)
+            i = row * pitch + x
+            for j in range(_first_lane(high - x - 4), offsets, LANES):
+                place = ring, x + radius, wrap, 4 * offsets, row * offsets + j
+                both, lane = _blur(_in_ring, place, half), load(lanes, j)
+                a = _better(a, both[0], moments, i, j, lane, scores, j)
+                b = _better(b, both[1], moments, i + 1, j, lane, scores, apart + j)
+                c = _better(c, both[2], moments, i + 2, j, lane, scores, 2 * apart + j)
+                d = _better(d, both[3], moments, i + 3, j, lane, scores, 3 * apart + j)
+            _keep(a, scores, 0, peaks, row, x)
+            _keep(b, scores, apart, peaks, row, x + 1)
+            _keep(c, scores, 2 * apart, peaks, row, x + 2)
+            _keep(d, scores, 3 * apart, peaks, row, x + 3)
 
 
-@kernel
-def _peaks(scores: Singles, best: Singles) -> None:
-    """Fill ``best`` with each pixel's highest score, and then with the offset of that."""
-    pixels = len(best) // 2
-    for i in range(0, pixels, 2 * LANES):
-        first = second = filled(-np.inf)
-        first_at = second_at = offset = filled(0.0)
-        for j in range(i, len(scores), pixels):
-            a, b = load(scores, j), load(scores, j + LANES)
-            first, first_at = where(a > first, a, first), where(a > first, offset, first_at)
-            second, second_at = where(b > second, b, second), where(b > second, offset, second_at)
-            offset += 1.0
-        store(best, i, first)
-        store(best, i + LANES, second)
-        store(best, pixels + i, first_at)
-        store(best, pixels + i + LANES, second_at)
-
-
-@inlined
-def _refined(scores: Singles, pixel: int, pixels: int, offset: int) -> float:
-    """The top of the parabola through the best score and its neighbours, if it has both."""
-    i = offset * pixels + pixel
-    if offset == 0 or i + pixels >= len(scores):
-        return offset
-    before, after = scores[i - pixels], scores[i + pixels]
-    step = (after - before) / (scores[i] - before + scores[i] - after)
-    return offset if np.isnan(step) else offset + step / 2
+@bare_kernel
+def _refine(
+    peaks: Singles, moments: Singles, unit: float, high: int, found: Singles, top: int, rows: int
+) -> None:
+    """Go to the top of the parabola through each best score and its neighbours, if it has both."""
+    for row in range(rows):
+        for x in range(found.shape[2]):
+            best, above, below = peaks[0, row, x], peaks[2, row, x], peaks[3, row, x]
+            step = np.float32(0.5) * (above - below) / (best - below + best - above)
+            disparity = np.float32(high) - peaks[1, row, x] + (step if step == step else _ZERO)
+            correlation = unit * best * moments[0, 1, row, x]
+            found[0, top + row, x] = disparity if correlation > -np.inf else _NAN
+            found[1, top + row, x] = correlation if correlation > -np.inf else _NAN
 
 
 @inlined
-def _store_lines(lines: Singles, x: int, values: tuple[Lanes, ...]) -> None:
-    for line in range(4):
-        store(lines, line * (len(lines) // 4) + x, values[line])
+def _first_lane(outside: int) -> int:
+    """Skip whole sets of the lanes that look past the right view's left border."""
+    return max(outside, 0) & -LANES
 
 
 @inlined
-def _across(lines: Singles, x: int, window: Singles) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Blur the four lines horizontally."""
-    radius, pitch = len(window) // 2, len(lines) // 4
-    i, j, m, n = x + radius, x + radius + pitch, x + radius + 2 * pitch, x + radius + 3 * pitch
-    a, b = load(lines, i) * window[radius], load(lines, j) * window[radius]
-    c, d = load(lines, m) * window[radius], load(lines, n) * window[radius]
-    for k in range(1, radius + 1):
-        weight = window[np.uintp(radius + k)]
-        a += weight * (load(lines, i - k) + load(lines, i + k))
-        b += weight * (load(lines, j - k) + load(lines, j + k))
-        c += weight * (load(lines, m - k) + load(lines, m + k))
-        d += weight * (load(lines, n - k) + load(lines, n + k))
-    return a, b, c, d
+def _blur(read: Callable[[Any, int], Lanes], place: Any, half: Singles) -> Four:
+    """Blur at four steps in a row, which share what they read."""
+    s0 = a0 = b0 = read(place, 0)
+    s1 = a1 = b1 = read(place, 1)
+    s2 = a2 = b2 = read(place, 2)
+    s3 = a3 = b3 = read(place, 3)
+    for k in range(1, len(half)):
+        a0, a1, a2, a3 = read(place, -k), a0, a1, a2
+        b0, b1, b2, b3 = b1, b2, b3, read(place, 3 + k)
+        weight = item(half, k)
+        s0, s1 = s0 + weight * (a0 + b0), s1 + weight * (a1 + b1)
+        s2, s3 = s2 + weight * (a2 + b2), s3 + weight * (a3 + b3)
+    return s0, s1, s2, s3
 
 
-@kernel
-def _cut(picture: Singles, first: int, strip: Singles) -> None:
-    """Copy a strip, centred on zero, which keeps more of a covariance's digits."""
-    strip[:] = 0
-    start = max(-first, 0)
-    count = min(strip.shape[1], picture.shape[1] - first) - start
-    for y in range(len(picture)):
-        source, target = picture[y, first + start :], strip[y, start:]
-        for x in range(count):
-            target[x] = source[x] - np.float32(0.5)
+@inlined
+def _value(place: Any, step: int) -> Lanes:
+    strip, start, pitch = place
+    return load(strip, start + step * pitch)
 
 
-@kernel
-def _whole(count: int) -> int:
-    return -(-count // LANES) * LANES
+@inlined
+def _square(place: Any, step: int) -> Lanes:
+    return _value(place, step) * _value(place, step)
 
 
-@kernel
-def _aligned(size: int) -> Singles:
-    """Zeros that begin on a cache line."""
-    zeros = np.zeros(size + LANES, np.float32)
-    skip = -np.intp(zeros.ctypes.data // 4) % LANES
-    return zeros[skip : skip + size]
+@inlined
+def _product(place: Any, step: int) -> Lanes:
+    strips, own, other, pitch = place
+    return item(strips, own + step * pitch) * load(strips, other + step * pitch)
+
+
+@inlined
+def _in_ring(place: Any, step: int) -> Lanes:
+    ring, x, wrap, stride, start = place
+    return load(ring, ((x + step) & wrap) * stride + start)
+
+
+@inlined
+def _better(
+    best: tuple[Lanes, Lanes],
+    product: Lanes,
+    moments: Singles,
+    i: int,
+    j: int,
+    lane: Lanes,
+    scores: Singles,
+    place: int,
+) -> tuple[Lanes, Lanes]:
+    """Store a pixel's scores, and keep each lane's best. A tie goes to the lower disparity."""
+    plane = 4 * moments.shape[3]
+    covariance = product - item(moments, i) * load(moments, 2 * plane + i + j)
+    score = covariance * load(moments, 3 * plane + i + j) + (lane - lane)
+    store(scores, place, score)
+    wins = score >= best[0]
+    return where(wins, score, best[0]), where(wins, lane, best[1])
+
+
+@inlined
+def _keep(
+    best: tuple[Lanes, Lanes], scores: Singles, start: int, peaks: Singles, row: int, x: int
+) -> None:
+    top = largest(best[0])
+    lane = largest(where(best[0] == top, best[1], 0.0))
+    j = start + int(lane)
+    peaks[0, row, x], peaks[1, row, x] = top, lane
+    peaks[2, row, x], peaks[3, row, x] = item(scores, j - 1), item(scores, j + 1)
