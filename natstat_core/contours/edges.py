@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise, product
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft
 
 from natstat_core import filters
 from natstat_core._support import (
@@ -19,11 +19,13 @@ from natstat_core._support import (
     thread_count,
 )
 from natstat_core.contours import thresholds
-from natstat_core.contours._kernels.crossings import FLANK, ORIENTED, find_elements
+from natstat_core.contours._kernels.crossings import weigh
+from natstat_core.contours.crossings import FLANK, ORIENTED, find_elements
 from natstat_core.contours.elements import Edges
 
 _MARGIN_IN_PERIODS = 3.2
 _TILE_IN_MARGINS = 18
+_BAND_PIXELS = 40_000
 _COARSE = 3  # times the scale of the gradient
 
 
@@ -154,7 +156,7 @@ def _spans(size: int, longest: int) -> list[Span]:
 
 def _fft_size(spans: list[Span], margin: int) -> int:
     needed = max(stop - start for start, stop in spans) + 2 * margin
-    return int(fft.next_fast_len(needed, real=True))
+    return cv2.getOptimalDFTSize(needed)
 
 
 @lru_cache(maxsize=2)
@@ -180,15 +182,20 @@ def _tile_elements(
     (top, bottom), (left, right) = tile
     height, width = bank[0].shape
     # Past its border the image is mirrored, so the border itself is no edge.
-    rows = np.pad(np.arange(grey.shape[0]), (margin, height), "symmetric")[top : top + height]
-    columns = np.pad(np.arange(grey.shape[1]), (margin, width), "symmetric")[left : left + width]
-    patch = grey[rows][:, columns]
-    spectrum = fft.fft2(patch)
-    responses = np.empty((len(bank), height, width), np.complex64)
+    beyond = [
+        (margin - start, start + size - margin - side)
+        for start, size, side in zip((top, left), (height, width), grey.shape, strict=True)
+    ]
+    inside = grey[tuple(slice(max(-a, 0), min(b, 0) or None) for a, b in beyond)]
+    patch = np.pad(inside, np.maximum(beyond, 0), "symmetric")
+    # OpenCV's transforms take half the time of SciPy's. A complex number is two channels to it.
+    planes = np.empty((len(bank) + 1, height, width, 2), np.float32)
+    spectrum, responses = planes[-1], planes[:-1].view(np.complex64)[..., 0]
+    cv2.dft(patch, spectrum, cv2.DFT_COMPLEX_OUTPUT | cv2.DFT_SCALE)
 
     def respond(plane: int) -> None:
-        filtered = np.multiply(spectrum, bank[plane], out=responses[plane])
-        responses[plane] = fft.ifft2(filtered, overwrite_x=True)
+        weigh(spectrum.view(np.complex64).ravel(), bank[plane].ravel(), responses[plane].ravel())
+        cv2.dft(planes[plane], planes[plane], cv2.DFT_INVERSE)
 
     list(map_threads(respond, range(len(bank))))
     scale, step = settings.scale, settings.min_contrast * span
@@ -196,14 +203,14 @@ def _tile_elements(
         settings.min_snr * thresholds.gradient_noise(patch, span, scale),
         thresholds.least_strength(responses[ORIENTED:], step, scale),
     )
-    rules = settings.semi_saturation, settings.min_energy, settings.min_gradient, settings.min_crest
 
-    def search(band: Span) -> Floats:
-        across = margin, margin + right - left
-        return find_elements(responses, *floors, band, across, scale, *np.array(rules, float))
+    def search(band: Span) -> Singles:
+        return find_elements(responses, floors, (*band, margin, margin + right - left), settings)
 
-    cuts = np.linspace(margin, margin + bottom - top, thread_count() + 1).astype(int).tolist()
-    found = np.concatenate(list(map_threads(search, list(pairwise(cuts)))), axis=1)
+    # In bands whose arrays stay in the cache.
+    count = thread_count() * -(-(bottom - top) * (right - left) // (_BAND_PIXELS * thread_count()))
+    cuts = np.linspace(margin, margin + bottom - top, max(count, 1) + 1).astype(int).tolist()
+    found = np.concatenate(list(map_threads(search, list(pairwise(cuts)))), axis=1, dtype=float)
     found[0] += left - margin
     found[1] += top - margin
     return found

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from natstat_core._support import Bools, InputError, Ints, Result, map_threads, thread_count
-from natstat_core.contours._kernels.pairs import RUN_MULTIPLE, Strips, count_strips
+from natstat_core._support.lanes import LANES
+from natstat_core.contours._kernels.pairs import Strips, count_strips
 from natstat_core.contours.elements import Edges
 from natstat_core.contours.geometry import PairBins, bins_of, split_polarity
 
-_STRIPS_IN_RADIUS = 8
+MAX_SPAN = 1e7  # px, beyond which single precision cannot place an element
+_STRIPS_IN_RADIUS, _MOST_STRIPS = 12, 4096
 _MIN_ELEMENTS_A_THREAD = 1000
 
 
@@ -122,12 +124,17 @@ def _count(
         return PairCounts(np.zeros(bins.shape, np.int64), bins)
     # One origin for every subset, so that a pair is rounded alike wherever it is counted.
     origin = (math.floor(edges.x.min()), math.floor(edges.y.min()))
-    height = bins.distance_edges[-1] / _STRIPS_IN_RADIUS
+    span = max(np.ptp(edges.x), np.ptp(edges.y))
+    if span > MAX_SPAN:
+        raise InputError(f"the elements span {span:.3g} px: give {MAX_SPAN:.0e} or less")
+    rings = np.minimum(bins.distance_edges, 2 * MAX_SPAN)
+    height = max(rings[-1] / _STRIPS_IN_RADIUS, span / _MOST_STRIPS)
     both_ways = chosen is None
-    first = _sort_into_strips(references, origin, height, groups)
+    into_strips = partial(_sort_into_strips, origin, height, bins.angle_bins)
+    first = into_strips(references, groups)
     among_themselves = both_ways or groups is not None or not clutter
-    second = first if among_themselves else _sort_into_strips(edges, origin, height, None)
-    squared_edges = tuple(np.float32(edge**2) for edge in bins.distance_edges)
+    second = first if among_themselves else into_strips(edges, None)
+    squared_edges = tuple(np.float32(edge**2) for edge in rings)
     threads = min(thread_count(), 1 + len(references) // _MIN_ELEMENTS_A_THREAD)
 
     def count_share(thread: int) -> Ints:
@@ -139,7 +146,7 @@ def _count(
 
 
 def _sort_into_strips(
-    edges: Edges, origin: tuple[int, int], height: float, groups: Ints | None
+    origin: tuple[int, int], height: float, angle_bins: int, edges: Edges, groups: Ints | None
 ) -> Strips:
     x, y = (edges.x - origin[0]).astype(np.float32), (edges.y - origin[1]).astype(np.float32)
     number = (y.astype(float) / height).astype(np.int64)
@@ -151,6 +158,6 @@ def _sort_into_strips(
     order = np.argsort(number << 31 | np.abs(x).view(np.int32))
     number = number[order]
     start = np.flatnonzero(np.diff(number, prepend=-1, append=-1))
-    direction = (edges.direction[order] % 360 * (2**32 / 360)).astype(np.int64).astype(np.uint32)
-    spare = partial(np.pad, pad_width=(0, RUN_MULTIPLE))
-    return Strips(spare(x[order]), spare(y[order]), spare(direction), number[start[:-1]], start)
+    direction = (edges.direction % 360 * (angle_bins / 180)).astype(np.float32)
+    spare = np.append(order, np.zeros(LANES, int))  # the kernel reads whole sets of lanes
+    return Strips(x[spare], y[spare], direction[spare], number[start[:-1]], start)

@@ -9,8 +9,6 @@ from scipy.spatial.distance import pdist
 
 from natstat_core._support import Bools, Floats, Ints
 from natstat_core.contours._kernels.arcs import BENDS, LENGTH, STEP_WIDTH, STRIP, TURNS
-from natstat_core.contours._kernels.crossings import FLANK, NOISE_IN_BANK
-from natstat_core.contours.edges import EdgeSettings
 from natstat_core.contours.elements import Edges
 from natstat_core.contours.geometry import PairBins, pair_geometry
 from natstat_core.contours.observer import OcclusionObserver
@@ -23,47 +21,10 @@ def sample(planes: np.ndarray, place: np.ndarray) -> np.ndarray:
     return np.array([map_coordinates(plane, where, order=1, cval=np.nan) for plane in planes])
 
 
-def find_elements(responses: np.ndarray, floors: Floats, settings: EdgeSettings) -> Edges:
-    """Find elements in the band-pass picture, two gradients and the oriented pairs, in that order.
-
-    ``floors`` are the least gradient and the least strength at each pixel. Letters name the steps
-    of Geisler and Perry (2009).
-    """
-    band, bank = responses[0].real, responses[3:]
+def zero_crossings(band: Floats) -> Bools:
+    """Mark the nearer to zero of any two neighbours with opposite signs."""
     beside = np.array([np.roll(band, shift, axis) for shift in (1, -1) for axis in (0, 1)])
-    crossing = ((beside * band < 0) & (abs(beside) >= abs(band))).any(axis=0)  # (c)
-    y, x = np.nonzero(crossing)
-    slope = (np.gradient(band, axis=1) + 1j * np.gradient(band, axis=0))[crossing]
-    uphill = slope / abs(slope)
-    place = x + 1j * y - np.clip(band[crossing] / abs(slope), -0.75, 0.75) * uphill
-    flanks = np.c_[-1:2] * FLANK * settings.scale * uphill
-    below, gradient, above = (sample(responses[1:2], place + flanks)[0] * uphill).real
-    noise, least_strength = floors[:, crossing]
-    crest, steep = np.array([settings.min_crest, settings.min_gradient], float)  # NaN is off
-    is_echo = gradient < steep * abs(slope)
-    is_shading = np.maximum(below, above) > (1 - crest) * gradient - noise / 2
-
-    amplitude = abs(sample(bank, place))  # (d), (f)
-    best, mean = amplitude.argmax(axis=0), amplitude.mean(axis=0)  # (g)
-    before, top, after = np.log(amplitude[(best + np.c_[-1:2]) % len(bank), np.arange(len(x))])
-    offset = (before - after) / (before - 2 * top + after) / 2  # the top of a parabola
-    peak = np.exp(top - (before - after) * offset / 4)
-    angle = np.where(peak > 1.25 * mean, (best + offset) * np.pi / len(bank), -np.angle(uphill))
-    energy = peak / (mean + settings.semi_saturation)  # (e)
-    is_noise = np.minimum(abs(gradient), peak / NOISE_IN_BANK / settings.scale) < noise
-    is_faint = np.sqrt(peak * abs(responses[2][crossing])) < least_strength
-    kept = (energy >= settings.min_energy) & ~(is_echo | is_shading | is_noise | is_faint)  # (h)
-
-    normals = np.radians(settings.normals)[:, None]
-    weights = abs(np.cos(normals + np.angle(uphill)))
-    even = (weights * sample(bank, place).real).sum(axis=0)  # (i): move to where this is zero
-    probe = -np.sign(even) * uphill * settings.scale / 2
-    share = even / (even - (weights * sample(bank, place + probe).real).sum(axis=0))
-    place += np.where((share >= 0) & (share <= 3), share, 0) * probe
-    odd = (np.cos(normals - angle) ** 3 * sample(bank, place).imag).sum(axis=0)  # (j)
-    direction = (np.degrees(angle) + 90 * np.sign(odd)) % 360
-    kept &= np.isfinite(direction)
-    return Edges(place.real[kept], place.imag[kept], direction[kept], energy=energy[kept])
+    return np.asarray(((beside * band < 0) & (abs(beside) >= abs(band))).any(axis=0))
 
 
 def count_pairs(

@@ -1,10 +1,12 @@
 """How strong an edge must be: thresholds that follow the picture's noise, clutter and contrast."""
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
-from natstat_core._support import Singles
+from natstat_core._support import Singles, percentiles
+from natstat_core.contours._kernels.crossings import lower_to_power
 
+_SECOND_DIFFERENCE = np.array([1, -2, 1], np.float32)
 _WINDOW = 15  # px to each side, at the default scale
 _STEP_STRENGTH = 0.37  # of a sharp step of height 1
 _OVER_CLUTTER = 15
@@ -39,7 +41,7 @@ def grey_range(grey: Singles) -> float:
     around = np.pad(grey, 1, "edge")
     neighbours = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
     values = grey[np.any([other != grey for other in neighbours], axis=0)]
-    return float(np.ptp(np.percentile(values, [5, 95]))) if len(values) else 0.0
+    return float(np.ptp(percentiles(values, 5, 95))) if len(values) else 0.0
 
 
 def gradient_noise(grey: Singles, span: float, scale: float) -> Singles:
@@ -48,10 +50,14 @@ def gradient_noise(grey: Singles, span: float, scale: float) -> Singles:
     A second difference down and across cancels shading and most of an edge. Of white noise it
     leaves a mean size of 6 √(2/π) times the standard deviation.
     """
-    residue = np.pad(np.abs(np.diff(np.diff(grey, 2, axis=0), 2, axis=1)), 1, "edge")
-    noise = _local_mean(residue, scale) / np.float32(6 * np.sqrt(2 / np.pi))
-    gain = np.float32(1 / (np.sqrt(8 * np.pi) * scale**2))
-    return np.asarray(gain * np.maximum(noise, _QUIETEST * span))
+    residue = cv2.sepFilter2D(grey, -1, _SECOND_DIFFERENCE, _SECOND_DIFFERENCE)
+    residue[[0, -1]] = residue[[1, -2]]
+    residue[:, [0, -1]] = residue[:, [1, -2]]
+    noise = _local_mean(np.abs(residue, out=residue), scale)
+    of_residue, gain = 6 * np.sqrt(2 / np.pi), 1 / (np.sqrt(8 * np.pi) * scale**2)
+    np.maximum(noise, np.float32(_QUIETEST * span * of_residue), out=noise)
+    noise *= np.float32(gain / of_residue)
+    return noise
 
 
 def least_strength(bank: np.ndarray, step: float, scale: float) -> Singles:
@@ -60,9 +66,14 @@ def least_strength(bank: np.ndarray, step: float, scale: float) -> Singles:
     An edge leaves the filter across it silent, and texture leaves none so. The weakest
     orientation of the ``bank`` therefore measures clutter, and ignores a strong edge nearby.
     """
-    clutter = _local_mean(np.abs(bank).min(axis=0), scale)
-    return np.minimum(_OVER_CLUTTER * clutter, np.float32(_STEP_STRENGTH * step))
+    least = np.full(bank.shape[1:], np.inf, np.float32)
+    lower_to_power(bank.reshape(len(bank), -1), least.ravel())
+    clutter = _local_mean(np.sqrt(least, out=least), scale)
+    clutter *= _OVER_CLUTTER
+    return np.minimum(clutter, np.float32(_STEP_STRENGTH * step), out=clutter)
 
 
 def _local_mean(values: Singles, scale: float) -> Singles:
-    return np.asarray(ndimage.uniform_filter(values, 2 * round(_WINDOW * scale) + 1))
+    """In place."""
+    side = 2 * round(_WINDOW * scale) + 1
+    return np.asarray(cv2.blur(values, (side, side), values, borderType=cv2.BORDER_REFLECT))

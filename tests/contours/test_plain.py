@@ -7,7 +7,8 @@ from scipy.spatial import KDTree
 
 from natstat_core import circular, contours, data
 from natstat_core.contours import Edges, EdgeSettings, plain
-from natstat_core.contours._kernels import arcs, crossings, paths
+from natstat_core.contours._kernels import arcs, paths
+from natstat_core.contours.crossings import FLANK, NOISE_IN_BANK, find_elements
 from natstat_core.contours.edges import _filter_bank
 
 
@@ -15,6 +16,48 @@ def scattered(count, size):
     rng = np.random.default_rng(0)
     x, y = rng.uniform(0, size, (2, count))
     return Edges(x, y, rng.uniform(0, 360, count), rng.integers(0, 3, count))
+
+
+def elements_by_definition(responses, floors, settings):
+    """Find elements in the band-pass picture, two gradients and the oriented pairs, in that order.
+
+    ``floors`` are the least gradient and the least strength at each pixel. Letters name the steps
+    of Geisler and Perry (2009).
+    """
+    band, bank = responses[0].real, responses[3:]
+    crossing = plain.zero_crossings(band)  # (c)
+    y, x = np.nonzero(crossing)
+    slope = (np.gradient(band, axis=1) + 1j * np.gradient(band, axis=0))[crossing]
+    uphill = slope / abs(slope)
+    place = x + 1j * y - np.clip(band[crossing] / abs(slope), -0.75, 0.75) * uphill
+    flanks = np.c_[-1:2] * FLANK * settings.scale * uphill
+    below, gradient, above = (plain.sample(responses[1:2], place + flanks)[0] * uphill).real
+    noise, least_strength = floors[:, crossing]
+    crest, steep = np.array([settings.min_crest, settings.min_gradient], float)  # NaN is off
+    is_echo = gradient < steep * abs(slope)
+    is_shading = np.maximum(below, above) > (1 - crest) * gradient - noise / 2
+
+    amplitude = abs(plain.sample(bank, place))  # (d), (f)
+    best, mean = amplitude.argmax(axis=0), amplitude.mean(axis=0)  # (g)
+    before, top, after = np.log(amplitude[(best + np.c_[-1:2]) % len(bank), np.arange(len(x))])
+    offset = (before - after) / (before - 2 * top + after) / 2  # the top of a parabola
+    peak = np.exp(top - (before - after) * offset / 4)
+    angle = np.where(peak > 1.25 * mean, (best + offset) * np.pi / len(bank), -np.angle(uphill))
+    energy = peak / (mean + settings.semi_saturation)  # (e)
+    is_noise = np.minimum(abs(gradient), peak / NOISE_IN_BANK / settings.scale) < noise
+    is_faint = np.sqrt(peak * abs(responses[2][crossing])) < least_strength
+    kept = (energy >= settings.min_energy) & ~(is_echo | is_shading | is_noise | is_faint)  # (h)
+
+    normals = np.radians(settings.normals)[:, None]
+    weights = abs(np.cos(normals + np.angle(uphill)))
+    even = (weights * plain.sample(bank, place).real).sum(axis=0)  # (i): move to where this is zero
+    probe = -np.sign(even) * uphill * settings.scale / 2
+    share = even / (even - (weights * plain.sample(bank, place + probe).real).sum(axis=0))
+    place += np.where((share >= 0) & (share <= 3), share, 0) * probe
+    odd = (np.cos(normals - angle) ** 3 * plain.sample(bank, place).imag).sum(axis=0)  # (j)
+    direction = (np.degrees(angle) + 90 * np.sign(odd)) % 360
+    kept &= np.isfinite(direction)
+    return Edges(place.real[kept], place.imag[kept], direction[kept], energy=energy[kept])
 
 
 @pytest.mark.parametrize(
@@ -26,15 +69,12 @@ def test_crossings(photograph, settings):
     bank = np.array(_filter_bank(grey.shape, settings))
     responses = fft.ifft2(fft.fft2(grey) * bank).astype(np.complex64)
     floors = np.random.default_rng(0).uniform(0, 0.1, (2, 128, 128)).astype(np.float32)
-    rules = settings.semi_saturation, settings.min_energy, settings.min_gradient, settings.min_crest
-    x, y, direction, energy = crossings.find_elements(
-        responses, *floors, (8, 120), (8, 120), settings.scale, *np.array(rules, float)
-    )
+    x, y, direction, energy = find_elements(responses, floors, (8, 120, 8, 120), settings)
     found, expected = (
         edges[np.maximum(abs(edges.x - 64), abs(edges.y - 64)) < 50]
         for edges in (
             Edges(x, y, direction, energy=energy),
-            plain.find_elements(responses, floors, settings),
+            elements_by_definition(responses, floors, settings),
         )
     )
     offset, nearest = KDTree(np.c_[expected.x, expected.y]).query(np.c_[found.x, found.y])
