@@ -1,13 +1,24 @@
 """The adaptive-resonance line finder: from pixels to line-support regions to segments."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from natstat_core._support import Floats, Ints, Result, Singles, check_range, stretched_grey
+from natstat_core._support import (
+    Floats,
+    Ints,
+    Result,
+    Singles,
+    check_range,
+    percentiles,
+    stretched_grey,
+)
 from natstat_core.filters.gradients import gradient
-from natstat_core.grouping._kernels.lines import resonate
+from natstat_core.grouping._kernels.lines import find_crests, resonate
 
+_COLUMNS = pd.Index(["x0", "y0", "x1", "y1", "support"])
 _SIGMA, _ROUNDING = 1.0, 1e-5
 _NOISE_MULTIPLE, _FAINTEST = 3.0, 0.01  # the threshold: of the noise, and of the picture's range
 
@@ -53,11 +64,14 @@ def find_lines(image: ArrayLike, vigilance: float = 0.2, min_length: float = 12)
     4
     """
     check_range("min_length", min_length, 0, 1e6)
-    x0, y0, x1, y1, support = support_regions(image, vigilance).segments.T
-    kept = np.flatnonzero((np.hypot(x1 - x0, y1 - y0) >= min_length) & (support > 0))
-    order = kept[np.argsort(-support[kept], kind="stable")]
-    columns = {"x0": x0, "y0": y0, "x1": x1, "y1": y1, "support": support.astype(int)}
-    return pd.DataFrame({name: values[order] for name, values in columns.items()})
+    segments = support_regions(image, vigilance).segments
+    right, down = segments[:, 2] - segments[:, 0], segments[:, 3] - segments[:, 1]
+    kept = segments[right * right + down * down >= min_length**2]
+    *ends, support = kept[np.argsort(-kept[:, 4], kind="stable")].T
+    # Numbered first, since inferring the names' type takes as long as a small picture does.
+    table = pd.DataFrame(dict(enumerate([*ends, support.astype(int)])), copy=False)
+    table.columns = _COLUMNS.copy()
+    return table
 
 
 def support_regions(image: ArrayLike, vigilance: float = 0.2) -> LineSupport:
@@ -83,17 +97,20 @@ def support_regions(image: ArrayLike, vigilance: float = 0.2) -> LineSupport:
     check_range("vigilance", vigilance, 0.01, 0.99)
     grey = stretched_grey(image)
     slopes = gradient(grey, _SIGMA)
-    sample = np.nan_to_num(np.hypot(*slopes[:, ::5, ::5]))
+    size = np.einsum("ijk,ijk->jk", slopes, slopes)
+    np.sqrt(size, out=size)
     # The weakest quarter of gradients is taken for noise, whose size follows Rayleigh's law.
-    weak, strong = np.percentile(sample, [25, 99])
+    weak, strong = percentiles(np.fmax(size[::5, ::5], 0), 25, 99)
     noise = weak / 0.76
     if _NOISE_MULTIPLE * noise > strong / 2 and min(grey.shape) > 2:
         # Edges are everywhere, as in a grating, or nowhere. What is left after second differences
         # along both axes tells which: for white noise its median is 20 times the gradient's size.
         noise = min(noise, np.median(np.abs(np.diff(np.diff(grey, 2, axis=0), 2, axis=1))) / 20)
-    threshold = max(_NOISE_MULTIPLE * noise, _FAINTEST * _bulk_range(grey))
-    regions, segments = resonate(slopes, threshold, -2 * np.log(vigilance))
-    return LineSupport(regions, segments)
+    threshold = _NOISE_MULTIPLE * noise
+    if threshold < _FAINTEST:
+        threshold = max(threshold, _FAINTEST * _bulk_range(grey))
+    crests = find_crests(slopes, size, threshold)
+    return LineSupport(*resonate(crests, -2 * math.log(vigilance)))
 
 
 def _bulk_range(grey: Singles) -> float:

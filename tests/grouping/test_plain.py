@@ -84,13 +84,12 @@ def test_merging(found):
 def test_resonance():
     slopes = gradient(polygons.planted_polygons(1, 0.2, 0)[0], 1.0).astype(np.float32)
     threshold = float(np.hypot(*slopes).max() / 4)
-    pixels, flanks, numbers = lines._crests(slopes, threshold)
-    beside = lines._adjacent(flanks[:, 0], numbers)
-    touching = [row[1 : row[0] + 1] for row in beside]
-    expected = plain.resonate(pixels.astype(float), touching, lines._along_crests(beside), 3.2)
-    regions, _ = lines.resonate(slopes, threshold, 3.2)
+    crests = lines.find_crests(slopes, np.hypot(*slopes), threshold)
+    touching = [row[1 : row[0] + 1] - 1 for row in crests.beside[1:]]
+    expected = plain.resonate(crests.pixels[1:].astype(float), touching, crests.order - 1, 3.2)
+    regions, _ = lines.resonate(crests, 3.2)
     assert len(set(expected)) >= 3
-    assert grouping.rand_index(regions.ravel()[flanks[:, 0]], expected) == 1
+    assert grouping.rand_index(regions.ravel()[crests.places[1:, 0]], expected) == 1
 
 
 @pytest.mark.parametrize("bias", [0.1, 1.0])

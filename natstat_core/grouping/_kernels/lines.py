@@ -1,138 +1,228 @@
-"""The resonance of the line finder."""
+"""The resonance of the line finder.
+
+Crests are too irregular for the processor to guess a branch, so these loops have few. A pixel is
+offered only to the nodes of its neighbours: the time grows with the pixels alone, and a gap in a
+line parts its two pieces.
+"""
+
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from natstat_core._support import Floats, Ints, Singles, inlined, kernel
+from natstat_core._support import Floats, Ints, Singles, bare_kernel, inlined
+from natstat_core._support.lanes import item
 
 _TURN, _OFFSET = 0.3, 0.8  # the widths of a node's tuning, in radians and pixels
 _PASSES = 3
-_DIAGONAL = 0.75  # the least ratio of a diagonal gradient's two parts
-# Of a node's state: its count, then its sums of magnitude times 1, x, y, x², xy, y² and the
-# gradient's direction, and then its line.
-_COUNT, _MASS, _X, _Y, _XX, _XY, _YY, _GX, _GY, _COS, _SIN, _C = range(12)
+_DIAGONAL = np.float32(0.75)  # the least ratio of a diagonal gradient's two parts
+# Of a node's state: its line, its count, and its sums of magnitude times 1, x, y, x², xy, y² and
+# the gradient's direction.
+_COS, _SIN, _C, _COUNT, _MASS, _X, _Y, _XX, _XY, _YY, _GX, _GY = range(12)
+_ACROSS, _DOWN = 1, 2  # the axis along which a pixel is a crest
+_u: Any = np.uint32  # an index that Numba need not check for a sign
 
 
-@kernel
-def resonate(slopes: Singles, threshold: float, tolerance: float) -> tuple[Ints, Floats]:
-    """A pixel is offered only to the nodes of its neighbours.
+class Crests(NamedTuple):
+    """Pixels whose gradient is over a threshold, and no less than on either side.
 
-    So the time grows with the pixels alone, and a gap in a line parts its two pieces.
+    They are numbered from 1, and row 0 of each array stands for no pixel.
+
+    Attributes
+    ----------
+    pixels
+        x and y to a fraction of a pixel, the gradient's direction with y downward, and its size.
+    places
+        The flat places of the pixel and of its two flanks. A weak flank is the pixel again.
+    beside
+        How many crest pixels it touches, and then their numbers.
+    order
+        Numbers, of which each follows one that it touches wherever it can.
+    numbers
+        A map.
     """
-    pixels, flanks, numbers = _crests(slopes, threshold)
-    beside = _adjacent(flanks[:, 0], numbers)
-    order, owners = _along_crests(beside), np.full(len(pixels), -1)
-    nodes, free = np.zeros((len(pixels) + 1, 12)), np.arange(len(pixels), -1, -1)
-    spare = len(free)
-    for turn in range(_PASSES):
-        # Back and forth, so that a large node can spread both ways through smaller ones.
-        for k in order[::-1] if turn % 2 else order[::1]:
-            x, y, mass = pixels[k, 0], pixels[k, 1], pixels[k, 4]
-            gx, gy = pixels[k, 2], pixels[k, 3]
-            own, winner, best, last = owners[k], -1, 0.0, -1
-            for rank in range(beside[k, 0]):
-                node = owners[beside[k, rank + 1]]
-                if node >= 0 and node != last:
-                    last, cosine, sine = node, nodes[node, _COS], nodes[node, _SIN]
-                    off = (x * cosine + y * sine - nodes[node, _C]) / _OFFSET
-                    mismatch = off * off + (1 - gx * cosine - gy * sine) * (2 / _TURN**2)
-                    claim = (tolerance - mismatch) * nodes[node, _COUNT]
-                    if claim > best:
-                        winner, best = node, claim
-            if own >= 0 and (winner == own or (winner < 0 and nodes[own, _COUNT] == 1)):
-                continue
-            if own >= 0:
-                _move(nodes, own, x, y, gx, gy, -mass)
-                if nodes[own, _COUNT] == 0:
-                    nodes[own], free[spare], spare = 0, own, spare + 1
-            if winner < 0:
-                winner, spare = free[spare - 1], spare - 1
-            owners[k] = winner
-            _move(nodes, winner, x, y, gx, gy, mass)
-    regions = np.full(numbers.size, -1, np.int32)
-    for side in (1, 2, 0):
-        for k in range(len(pixels)):
-            regions[flanks[k, side]] = owners[k]
-    used = nodes[: owners.max() + 1 if len(owners) else 0]
-    return regions.reshape(numbers.shape), _segments(pixels, owners, regions, used)
+
+    pixels: Singles
+    places: Ints
+    beside: Ints
+    order: Ints
+    numbers: Ints
 
 
-@kernel
-def _crests(slopes: Singles, threshold: float) -> tuple[Singles, Ints, Ints]:
-    """Find the pixels whose gradient is over the threshold, and no less than on either side.
+def find_crests(slopes: Singles, size: Singles, threshold: float) -> Crests:
+    """Find the crests of a gradient that has this ``size``."""
+    axes, least = np.zeros(size.shape, np.uint8), np.float32(threshold)
+    _mark(slopes, size, least, axes)
+    count = np.count_nonzero(axes) + 1
+    pixels, places = np.empty((count, 5), np.float32), np.empty((count + 1, 3), np.int32)
+    beside, (order, stack) = np.empty((count, 10), np.int32), np.empty((2, count + 1), np.int32)
+    numbers = np.zeros(size.shape, np.int32)
+    _describe(slopes, size, least, axes.ravel(), pixels, places, numbers.ravel())
+    _connect(places, numbers, beside, np.zeros(count, np.bool_), stack, order)
+    return Crests(pixels, places[:count], beside, order[: count - 1], numbers)
 
-    Returns each one's x and y to a fraction of a pixel, its gradient's direction with y downward
-    and its magnitude; the flat places of itself and its two flanks; and a map of their numbers.
-    """
-    size = np.sqrt(slopes[0] * slopes[0] + slopes[1] * slopes[1])
+
+def resonate(crests: Crests, tolerance: float) -> tuple[Ints, Floats]:
+    """Return the map of regions, which takes the place of the crests' own, and the segments."""
+    count = len(crests.pixels)
+    owners, free = np.zeros((2, count + 1), np.int32)
+    nodes = np.empty((count + 1, 12))
+    used = _compete(crests.pixels, crests.beside, crests.order, tolerance, owners, free, nodes)
+    segments = np.empty((used, 5))
+    _segments(crests.pixels, crests.places, owners, nodes, crests.numbers.ravel(), segments)
+    return crests.numbers, segments[1:]
+
+
+@bare_kernel
+def _mark(slopes: Singles, size: Singles, threshold: np.float32, axes: np.ndarray) -> None:
     rows, columns = size.shape
-    most, flat = (size > threshold).sum(), size.ravel()
-    pixels, flanks = np.empty((most, 5), np.float32), np.empty((most, 3), np.int32)
-    numbers, k = np.full((rows, columns), -1, np.int32), 0
     for y in range(1, rows - 1):
-        for x in range(1, columns - 1):
-            here, place = size[y, x], y * columns + x
-            if here > threshold:
-                sideways, upward = abs(slopes[0, y, x]), abs(slopes[1, y, x])
-                across = sideways > upward
-                if min(sideways, upward) > _DIAGONAL * max(sideways, upward):
-                    # Either axis will do. If noise chose between them, whole rows would drop out.
-                    across = (here > flat[place - 1]) & (here >= flat[place + 1])
-                step = 1 if across else columns
-                before, after = flat[place - step], flat[place + step]
-                if (here > before) & (here >= after):
-                    shift = (after - before) / (2 * (2 * here - before - after))
-                    pixels[k, 0], pixels[k, 1] = x + shift * across, y + shift * (not across)
-                    pixels[k, 2], pixels[k, 3] = slopes[0, y, x] / here, -slopes[1, y, x] / here
-                    pixels[k, 4], numbers[y, x], flanks[k, 0] = here, k, place
-                    flanks[k, 1] = place - step * (before > threshold)
-                    flanks[k, 2] = place + step * (after > threshold)
-                    k += 1
-    return pixels[:k], flanks[:k], numbers
+        row = axes[y]
+        for x in range(_u(1), _u(columns - 1)):
+            i = y * columns + np.intp(x)
+            here = item(size, i)
+            sideways, upward = abs(item(slopes, i)), abs(item(slopes, size.size + i))
+            across = (here > item(size, i - 1)) & (here >= item(size, i + 1))
+            down = (here > item(size, i - columns)) & (here >= item(size, i + columns))
+            # On a diagonal either axis will do. If noise chose, whole rows would drop out.
+            level, steep = _DIAGONAL * sideways >= upward, _DIAGONAL * upward >= sideways
+            axis = _ACROSS if across & (not steep) else _DOWN * (down & (not level))
+            row[x] = axis * (here > threshold)
 
 
-@kernel
-def _adjacent(places: Ints, numbers: Ints) -> Ints:
-    """For each crest pixel, how many others touch it, and then their numbers."""
-    pitch, flat, beside = numbers.shape[1], numbers.ravel(), np.zeros((len(places), 10), np.int32)
-    for k, place in enumerate(places):
-        count = 0
+@bare_kernel
+def _describe(
+    slopes: Singles,
+    size: Singles,
+    threshold: np.float32,
+    axes: np.ndarray,
+    pixels: Singles,
+    places: Ints,
+    numbers: Ints,
+) -> None:
+    count, columns = 1, size.shape[1]
+    for place in range(len(axes)):
+        places[_u(count), 0] = place
+        count += axes[place] > 0
+    for k in range(_u(1), _u(count)):
+        place = _u(places[k, 0])
+        across = np.float32(axes[place] == _ACROSS)
+        step = 1 + (columns - 1) * (axes[place] == _DOWN)
+        before, here, after = item(size, place - step), item(size, place), item(size, place + step)
+        shift = (after - before) / (2 * (2 * here - before - after))
+        y = _u(place // _u(columns))
+        pixels[k, 0], pixels[k, 1] = place - y * columns + shift * across, y + shift * (1 - across)
+        pixels[k, 2], pixels[k, 3] = (
+            item(slopes, place) / here,
+            -item(slopes, size.size + place) / here,
+        )
+        pixels[k, 4], numbers[place] = here, k
+        places[k, 1] = place - step * (before > threshold)
+        places[k, 2] = place + step * (after > threshold)
+
+
+@bare_kernel
+def _connect(
+    places: Ints, numbers: Ints, beside: Ints, seen: np.ndarray, stack: Ints, order: Ints
+) -> None:
+    """Fill in ``beside``, in which the first three are 0 if they are lacking, and ``order``."""
+    pitch, ends = numbers.shape[1], 0
+    for k in range(_u(1), _u(len(beside))):
+        count = beside[k, 2] = beside[k, 3] = 0
         for step in (-1, 1, -pitch - 1, -pitch, 1 - pitch, pitch - 1, pitch, pitch + 1):
-            beside[k, count + 1] = flat[place + step]
-            count += flat[place + step] >= 0
-        # At the end of a crest, look one pixel further: noise, or a change of axis, drops pixels.
-        for down in range(-2, 3 if count < 2 else -2):
+            beside[k, _u(count + 1)] = other = item(numbers, places[k, 0] + step)
+            count += other > 0
+        beside[k, 0], stack[_u(ends)] = count, k
+        ends += count < 2
+    # At the end of a crest, look one pixel further: noise, or a change of axis, drops pixels.
+    for end in range(ends):
+        k = _u(stack[end])
+        count = beside[k, 0]
+        for down in range(-2, 3):
             for across in range(-2, 3, 1 if abs(down) == 2 else 4):
-                there = place + down * pitch + across
-                if 0 <= there < len(flat) and flat[there] >= 0 and count < 8:
-                    count += 1
-                    beside[k, count] = flat[there]
+                there = places[k, 0] + down * pitch + across
+                other = item(numbers, there) if 0 <= there < numbers.size else 0
+                beside[k, _u(count + 1)] = other
+                count += (other > 0) & (count < 8)
         beside[k, 0] = count
-    return beside
-
-
-@kernel
-def _along_crests(beside: Ints) -> Ints:
-    """An order in which each pixel follows one that it touches, wherever it can."""
-    order, waiting = np.empty(len(beside), np.intp), np.empty(len(beside), np.intp)
-    seen, done, depth = np.zeros(len(beside), np.bool_), 0, 0
+    seen[0], done = True, 0
     for start in range(len(beside)):
-        if not seen[start]:
-            seen[start], waiting[0], depth = True, start, 1
+        stack[0], depth, seen[start] = start, int(not seen[start]), True
         while depth:
-            k, depth = waiting[depth - 1], depth - 1
-            order[done], done = k, done + 1
-            for rank in range(beside[k, 0]):
-                other = beside[k, rank + 1]
-                if not seen[other]:
-                    seen[other], waiting[depth], depth = True, other, depth + 1
-    return order
+            depth -= 1
+            order[_u(done)] = k = _u(stack[_u(depth)])
+            done, rank = done + 1, 1
+            while rank <= 3 or rank <= beside[k, 0]:
+                stack[_u(depth)] = other = _u(beside[k, _u(rank)])
+                depth, rank, seen[other] = depth + (not seen[other]), rank + 1, True
+
+
+@bare_kernel
+def _compete(
+    pixels: Singles,
+    beside: Ints,
+    order: Ints,
+    tolerance: float,
+    owners: Ints,
+    free: Ints,
+    nodes: Floats,
+) -> int:
+    """Fill in each pixel's node, and return how many were used. Node 0 is none."""
+    used, spare = 1, 0
+    _clear(nodes, 0)
+    for turn in range(_PASSES):
+        for step in range(len(order)):
+            # Back and forth, so that a large node can spread both ways through smaller ones.
+            k = _u(order[_u(len(order) - 1 - step if turn % 2 else step)])
+            pixel = pixels[k, 0], pixels[k, 1], pixels[k, 2], pixels[k, 3]
+            own, best = _u(owners[k]), (0.0, _u(0))
+            for rank in range(1, 4):
+                best = _claimed(best, pixel, nodes, _u(owners[_u(beside[k, rank])]), tolerance)
+            for rank in range(4, beside[k, 0] + 1):
+                best = _claimed(best, pixel, nodes, _u(owners[_u(beside[k, rank])]), tolerance)
+            winner = best[1]
+            if (own > 0) & ((winner == own) | ((winner == 0) & (nodes[own, _COUNT] == 1))):
+                continue
+            if own:
+                _move(nodes, own, pixel, -pixels[k, 4])
+                free[_u(spare)] = own
+                spare += nodes[own, _COUNT] == 0
+            if not winner:
+                winner = _u(free[_u(spare - 1)] if spare else used)
+                spare, used = spare - (spare > 0), used + (spare == 0)
+                _clear(nodes, winner)
+            owners[k] = winner
+            _move(nodes, winner, pixel, pixels[k, 4])
+    return used
 
 
 @inlined
-def _move(nodes: Floats, k: int, x: float, y: float, gx: float, gy: float, mass: float) -> None:
+def _clear(nodes: Floats, node: int) -> None:
+    for part in range(12):
+        nodes[node, part] = 0
+
+
+@inlined
+def _claimed(
+    best: tuple[float, int],
+    pixel: tuple[float, ...],
+    nodes: Floats,
+    node: int,
+    tolerance: float,
+) -> tuple[float, int]:
+    (x, y, gx, gy), cosine, sine = pixel, nodes[node, _COS], nodes[node, _SIN]
+    off = (x * cosine + y * sine - nodes[node, _C]) * (1 / _OFFSET)
+    mismatch = off * off + (1 - gx * cosine - gy * sine) * (2 / _TURN**2)
+    claim = (tolerance - mismatch) * nodes[node, _COUNT]
+    wins = claim > best[0]
+    return claim if wins else best[0], _u(best[1] ^ (best[1] ^ node) & -np.int32(wins))
+
+
+@inlined
+def _move(nodes: Floats, k: int, pixel: tuple[float, ...], mass: float) -> None:
     """Add a pixel to a node's running means, or with a negative mass take it out."""
-    w = np.float64(mass)
-    nodes[k, _COUNT] += 1 if w > 0 else -1
+    (x, y, gx, gy), w = pixel, np.float64(mass)
+    nodes[k, _COUNT] += math.copysign(1, w)
     nodes[k, _MASS] += w
     nodes[k, _X], nodes[k, _Y] = nodes[k, _X] + w * x, nodes[k, _Y] + w * y
     nodes[k, _GX], nodes[k, _GY] = nodes[k, _GX] + w * gx, nodes[k, _GY] + w * gy
@@ -146,26 +236,41 @@ def _move(nodes: Floats, k: int, x: float, y: float, gx: float, gy: float, mass:
         # inverse iteration toward its minor axis.
         xy = nodes[k, _XY] * share - cx * cy
         nx, ny = (yy + 1e-3) * nx - xy * ny, (xx + 1e-3) * ny - xy * nx
-    scale = 1 / np.sqrt(nx * nx + ny * ny)
+    square = nx * nx + ny * ny
+    scale = math.sqrt(square) * (1 / square)  # neither waits for the other
     nodes[k, _COS], nodes[k, _SIN] = nx * scale, ny * scale
     nodes[k, _C] = (cx * nx + cy * ny) * scale
 
 
-@kernel
-def _segments(pixels: Singles, owners: Ints, regions: Ints, nodes: Floats) -> Floats:
-    """Each node's line, from the first of its pixels to the last."""
-    low, high = np.full(len(nodes), np.inf), np.full(len(nodes), -np.inf)
-    for k in range(len(pixels)):
-        x, y, node = pixels[k, 0], pixels[k, 1], owners[k]
-        along = y * nodes[node, _COS] - x * nodes[node, _SIN]
-        low[node], high[node] = min(low[node], along), max(high[node], along)
-    segments = np.zeros((len(nodes), 5))
-    for k in range(len(nodes)):
-        cosine, sine, c = nodes[k, _COS], nodes[k, _SIN], nodes[k, _C]
-        for end, along in enumerate((low[k] - 0.5, high[k] + 0.5)):
-            segments[k, 2 * end] = c * cosine - along * sine
-            segments[k, 2 * end + 1] = c * sine + along * cosine
-    for node in regions:
-        if node >= 0:
-            segments[node, 4] += 1
-    return segments
+@bare_kernel
+def _segments(
+    pixels: Singles, places: Ints, owners: Ints, nodes: Floats, regions: Ints, segments: Floats
+) -> None:
+    """Each node's line, from the first of its pixels to the last, and its region."""
+    for node in range(len(segments)):
+        segments[node, 0], segments[node, 1], segments[node, 4] = (
+            np.inf,
+            -np.inf,
+            nodes[node, _COUNT],
+        )
+    for k in range(_u(1), _u(len(pixels))):
+        regions[_u(places[k, 0])] = node = _u(owners[k])
+        along = pixels[k, 1] * nodes[node, _COS] - pixels[k, 0] * nodes[node, _SIN]
+        segments[node, 0] = along if along < segments[node, 0] else segments[node, 0]
+        segments[node, 1] = along if along > segments[node, 1] else segments[node, 1]
+    for side in (2, 1):
+        for back in range(1, len(pixels)):
+            k = _u(len(pixels) - back)
+            flank, node = _u(places[k, side]), _u(owners[k])
+            is_free = regions[flank] == 0
+            regions[flank] += node * is_free
+            segments[node, 4] += is_free
+    for place in range(len(regions)):
+        regions[place] -= 1
+    for node in range(len(segments)):
+        cosine, sine, c = nodes[node, _COS], nodes[node, _SIN], nodes[node, _C]
+        low, high = (segments[node, 0] - 0.5, segments[node, 1] + 0.5)
+        if not nodes[node, _COUNT]:
+            cosine = sine = np.nan
+        segments[node, 0], segments[node, 1] = c * cosine - low * sine, c * sine + low * cosine
+        segments[node, 2], segments[node, 3] = c * cosine - high * sine, c * sine + high * cosine
