@@ -1,11 +1,10 @@
 """Contour integration: link pairs, group them transitively, and choose the longest group."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from natstat_core._support import Bools, Floats, Ints, Result, Seed, check_range, map_threads
+from natstat_core.contours._kernels.chains import joined, near_pairs
 from natstat_core.contours.elements import Edges
 from natstat_core.contours.observer import OcclusionObserver
 from natstat_core.contours.paths import PathStimulus
@@ -73,10 +72,7 @@ class ContourLinks(Result):
         numpy.ndarray
             Numbers from 0. An element with no link is a group of its own.
         """
-        made = self.made(radius, criterion)
-        ends = (self.first[made], self.second[made])
-        graph = coo_array((made[made], ends), shape=(len(self.edges),) * 2)
-        return np.asarray(connected_components(graph, directed=False)[1])
+        return joined(len(self.edges), self.first, self.second, self.made(radius, criterion))
 
 
 def find_links(
@@ -110,6 +106,12 @@ def find_links(
     check_range("reach", reach, 0, observer.bins.distance_edges[-1])
     tree = KDTree(np.column_stack([edges.x, edges.y]), balanced_tree=False)
     pairs = tree.query_pairs(reach, output_type="ndarray")
+    return _scored(edges, pairs, observer, reach, use_polarity)
+
+
+def _scored(
+    edges: Edges, pairs: Ints, observer: OcclusionObserver, reach: float, use_polarity: bool
+) -> ContourLinks:
     places = edges.x - 1j * edges.y
 
     def score(batch: Ints) -> Floats:
@@ -170,12 +172,14 @@ class TwoIntervalTrials(Result):
         """
         check_range("trials", trials, 1, 5000)
         rng = np.random.default_rng(rng)
-        displays = [stimulus.draw(present, rng) for present in (True, False) * trials]
-        x, y, direction = np.stack([(d.x, d.y, d.direction) for d in displays], axis=1)
+        check_range("reach", reach, 0, observer.bins.distance_edges[-1])
+        displays = [stimulus.elements(present, rng) for present in (True, False) * trials]
+        x, y, direction = (np.array(column) for column in zip(*displays, strict=True))
         # Side by side and out of each other's reach, they are one set of elements.
         x += (stimulus.layout.size + 2 * reach) * np.arange(len(displays))[:, None]
         together = Edges(x.ravel(), y.ravel(), direction.ravel())
-        return cls(trials, find_links(together, observer, reach, stimulus.polarity != "hidden"))
+        pairs = near_pairs(x, y, float(reach))
+        return cls(trials, _scored(together, pairs, observer, reach, stimulus.polarity != "hidden"))
 
     def scores(self, radius: float, criterion: float | None = 1.0) -> Floats:
         """Return 1 for each trial whose path display has the longer group, and ½ for a tie.

@@ -98,7 +98,13 @@ class PathStimulus:
         Edges
             The path's elements first, in order, with ``contour`` 1.
         """
-        rng, layout, length = np.random.default_rng(rng), self.layout, int(self.length)
+        on_path = np.arange(self.layout.count) < int(self.length)
+        x, y, direction = self.elements(present, np.random.default_rng(rng))
+        return Edges(x, y, direction, on_path)
+
+    def elements(self, present: bool, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+        """Return the bare ``x``, ``y`` and ``direction`` of a display, as :meth:`draw` has them."""
+        layout, length = self.layout, int(self.length)
         bounds = (float(layout.size), float(layout.cell), float(layout.min_gap))
         points, heading = np.empty(layout.count, complex), np.empty(length)
         turns = (math.radians(self.angle), math.radians(self.wiggle))
@@ -114,8 +120,7 @@ class PathStimulus:
             along = np.degrees(heading) + self.offset * side + self.jitter * spread
             direction[:length] = (along + 180 * flips) % 360
         # The layout has y upward, so that its angles are those of the screen.
-        on_path = np.arange(layout.count) < length
-        return Edges(points.real, layout.size - points.imag, direction, on_path)
+        return points.real, layout.size - points.imag, direction
 
 
 def field_path(

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from natstat_core import InputError, circular, contours, data
@@ -95,6 +96,28 @@ def test_the_quoted_means_are_those_of_the_source(data_dir):
 def test_hidden_polarity_is_no_clue_to_the_path():
     turns = np.array([np.diff(field_path(0).draw(rng=seed).direction[:12]) for seed in range(40)])
     assert 0.4 < (np.cos(np.radians(turns)) > 0).mean() < 0.6
+
+
+@pytest.mark.parametrize("stimulus", [contours.field_path(30), contours.hidden_contour()])
+def test_trials_have_the_pairs_and_groups_that_scipy_finds(stimulus):
+    observer = data.occlusion_observer()
+    links = contours.TwoIntervalTrials.draw(stimulus, observer, 3, 100, rng=0).links
+    pairs = KDTree(np.c_[links.edges.x, links.edges.y]).query_pairs(100)
+    assert sorted(zip(links.first, links.second, strict=True)) == sorted(pairs)
+    for radius in (40, 60, 100):
+        made, graph = links.made(radius), np.zeros((len(links.edges),) * 2, bool)
+        graph[links.first[made], links.second[made]] = True
+        assert (links.groups(radius) == connected_components(graph, directed=False)[1]).all()
+
+
+def test_displays_side_by_side_have_the_chains_that_they_have_alone():
+    observer = data.occlusion_observer()
+    links = contours.TwoIntervalTrials.draw(contours.field_path(15), observer, 1, 44, rng=0).links
+    together = contours.chain_evidence(links, np.c_[links.ratio, links.ratio**2], 5)
+    alone = contours.find_links(links.edges[256:], observer, 44, use_polarity=False)
+    assert together[256:, 1] == pytest.approx(contours.chain_evidence(alone, alone.ratio**2, 5))
+    with pytest.raises(InputError, match="one for each"):
+        contours.chain_evidence(links, alone.ratio, 5)
 
 
 def test_chain_evidence_is_the_sum_over_every_onward_chain():

@@ -9,6 +9,7 @@ from natstat_core._support import Floats, kernel
 
 Points = NDArray[np.complex128]
 _ATTEMPTS = 20_000
+_MOST_SQUARES = 32  # across the index of where points lie
 Bounds = tuple[float, float, float]  # size, cell and min_gap
 
 
@@ -52,7 +53,7 @@ def _walk(
 
 @kernel
 def _fill(rng: np.random.Generator, points: Points, placed: int, bounds: Bounds) -> bool:
-    size, cell, _ = bounds
+    size, cell, min_gap = bounds
     corners = np.zeros(len(points) - placed, np.complex128)
     if cell:
         across = int(size / cell)
@@ -61,24 +62,51 @@ def _fill(rng: np.random.Generator, points: Points, placed: int, bounds: Bounds)
             taken[int(point.real / cell), int(point.imag / cell)] = True
         columns, rows = np.nonzero(~taken)
         corners[:] = (cell * (columns + 1j * rows))[np.argsort(rng.random(len(rows)))]
-    for k in range(placed, len(points)):
-        for _ in range(_ATTEMPTS):
-            points[k] = corners[k - placed] + (cell or size) * complex(rng.random(), rng.random())
-            if _is_free(points[k], points[:k], bounds):
+    # Each point is listed under the nine squares round it, so a candidate reads only its own list.
+    side = max(min_gap, size / _MOST_SQUARES)
+    latest = np.full((_MOST_SQUARES + 4, _MOST_SQUARES + 4), -1)
+    earlier = np.empty(9 * len(points), np.int64)
+    for k in range(len(points)):
+        attempts = 0
+        while k >= placed:
+            if (attempts := attempts + 1) > _ATTEMPTS:
+                return False
+            point = corners[k - placed] + (cell or size) * complex(rng.random(), rng.random())
+            if not _is_inside(point, bounds):
+                continue
+            column, row = _cell_of(point, side)
+            entry = latest[column + 1, row + 1]
+            while entry >= 0 and _squared(point - points[entry // 9]) >= min_gap**2:
+                entry = earlier[entry]
+            if entry < 0:
+                points[k] = point
                 break
-        else:
-            return False
+        column, row = _cell_of(points[k], side)
+        for near in range(9):
+            square = column + near // 3, row + near % 3
+            earlier[9 * k + near], latest[square] = latest[square], 9 * k + near
     return True
 
 
 @kernel
-def _is_free(point: complex, others: Points, bounds: Bounds) -> bool:
-    size, cell, min_gap = bounds
+def _squared(offset: complex) -> float:
+    return offset.real**2 + offset.imag**2
+
+
+@kernel
+def _is_inside(point: complex, bounds: Bounds) -> bool:
+    size, cell, _ = bounds
     offset = point - size / 2 * (1 + 1j)
-    if (max(abs(offset.real), abs(offset.imag)) if cell else abs(offset)) >= size / 2:
+    return (max(offset.real**2, offset.imag**2) if cell else _squared(offset)) < size**2 / 4
+
+
+@kernel
+def _is_free(point: complex, others: Points, bounds: Bounds) -> bool:
+    _, cell, min_gap = bounds
+    if not _is_inside(point, bounds):
         return False
     for other in others:
-        squared = (point.real - other.real) ** 2 + (point.imag - other.imag) ** 2
+        squared = _squared(point - other)
         if squared < min_gap**2:
             return False
         if squared < 2 * cell**2 and _cell_of(point, cell) == _cell_of(other, cell):

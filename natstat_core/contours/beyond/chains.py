@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from natstat_core._support import Floats, InputError, Seed, check_range
+from natstat_core._support import Floats, InputError, Seed, as_floats, check_range
+from natstat_core.contours._kernels.chains import sum_chains
 from natstat_core.contours._kernels.links import both_ways
 from natstat_core.contours.integration import ContourLinks, TwoIntervalTrials
 from natstat_core.contours.observer import OcclusionObserver
@@ -18,7 +19,7 @@ def chain_evidence(links: ContourLinks, weights: Floats, length: int) -> Floats:
     """Sum, over the chains that start at each element, the product of their links' weights.
 
     A chain turns by less than 90° at each step, so it cannot double back. There are very many
-    chains, but they share their tails, so each further step costs one product of matrices.
+    chains, but they share their tails, so each further step costs one pass over the links.
 
     Parameters
     ----------
@@ -43,18 +44,18 @@ def chain_evidence(links: ContourLinks, weights: Floats, length: int) -> Floats:
     [6.0, 0.0, 6.0]
     """
     check_range("length", length, 2, 100)
-    start, end = np.r_[links.first, links.second], np.r_[links.second, links.first]
-    ones, steps = np.ones(len(start)), np.arange(len(start))
-    leaving = csr_array((ones, (start, steps)), shape=(len(links.edges), len(steps)))
-    places = links.edges.x + 1j * links.edges.y
-    way, follows = places[end] - places[start], leaving[end].tocoo()
-    follows.data *= (way[follows.row] * way[follows.col].conj()).real > 0
-    onward = follows.tocsr()
-    onward.eliminate_zeros()
-    tails = both = np.concatenate([weights, weights])
-    for _ in range(length - 2):
-        tails = both * (onward @ tails)
-    return np.asarray(leaving @ tails)
+    edges, weights, count = links.edges, as_floats(weights), len(links.first)
+    if weights.shape[:1] != (count,):
+        raise InputError(
+            f"the weights have shape {weights.shape}: give one for each of {count} pairs"
+        )
+    ends = np.r_[links.first, links.second], np.r_[links.second, links.first]
+    steps = csr_array((np.tile(np.arange(count), 2), ends), shape=(len(edges),) * 2)
+    columns = np.ascontiguousarray(weights[:, None] if weights.ndim == 1 else weights)
+    sums = sum_chains(
+        edges.x, edges.y, steps.indptr, steps.indices, steps.data, columns, int(length)
+    )
+    return np.asarray(sums.reshape(len(edges), *weights.shape[1:]))
 
 
 def soft_accuracy(
