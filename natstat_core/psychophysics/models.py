@@ -1,8 +1,9 @@
 """Fitting any model of responses by maximum likelihood, and comparing such models."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from natstat_core._support import (
 
 _GUESSES = 64  # of which the best are the starts of the search
 _SIDE = 10  # of the box that is searched, so that a first step of 1 stays near its start
+_STEP = 1e-8  # over which a slope is measured
 _LEAST = 1e-12  # no one answer may count as impossible
 
 
@@ -40,10 +42,14 @@ class Model:
     bounds
         The lowest and highest value of each parameter, by name. Arrays make it several, such as a
         noise for each condition. One that is always positive is searched on a logarithmic scale.
+    columns
+        If these are named, a fit passes a dict of just these arrays in place of the table, which
+        is much faster to read.
     """
 
     probability: Callable[..., ArrayLike]
     bounds: Mapping[str, tuple[ArrayLike, ArrayLike]]
+    columns: Sequence[str] = ()
 
 
 class ModelFit(Result):
@@ -203,21 +209,35 @@ def _fitted(
     for name, (low, high) in ends.items():
         if not (np.isfinite(high - low).all() and np.all(low < high)):
             raise InputError(f"the bounds of {name} must be finite, and the lower one first")
-    borders = np.cumsum([0, *(low.size for low, _ in ends.values())])
-
-    said = _said(trials, answer)
+    borders = np.cumsum([0, *(low.size for low, _ in ends.values())]).tolist()
+    places = {
+        name: (slice(start, stop), low.shape)
+        for (name, (low, _)), (start, stop) in zip(ends.items(), pairwise(borders), strict=True)
+    }
+    least, most = np.hstack([np.empty((2, 0)), *(pair.reshape(2, -1) for pair in ends.values())])
+    is_log = np.array([low.min() > 0 for low, _ in ends.values() for _ in low.flat], bool)
+    factor, span = np.divide(most, least, np.ones(len(least)), where=is_log), most - least
+    check_names("column", model.columns, list(map(str, trials)))
+    given = {name: trials[name].to_numpy() for name in model.columns} or trials
+    said, total = _said(trials, answer), counts.sum()
 
     def parameters(point: Floats) -> dict[str, Any]:
-        found = {}
-        for (name, (low, high)), start in zip(ends.items(), borders, strict=False):
-            share = point[start : start + low.size].reshape(low.shape) / _SIDE
-            value = low * (high / low) ** share if low.min() > 0 else low + share * (high - low)
-            found[name] = value if low.ndim else float(value)
-        return found
+        share = point / _SIDE
+        values = np.where(is_log, least * factor**share, least + share * span)
+        return {
+            name: values[part].reshape(shape) if shape else float(values[part.start])
+            for name, (part, shape) in places.items()
+        }
 
     def surprise(point: Floats) -> float:
-        chances = _log_chances(model.probability(trials, **parameters(point)), said)
-        return float(-counts @ chances / counts.sum())
+        chances = _log_chances(model.probability(given, **parameters(point)), said)
+        return -float(counts @ chances / total)
+
+    def with_slope(point: Floats) -> tuple[float, Floats]:
+        """SciPy's own differences take longer than a small model does."""
+        here, moved = surprise(point), point + np.where(point + _STEP > _SIDE, -_STEP, _STEP)
+        beside = [surprise(each) for each in np.where(np.eye(len(point)), moved, point)]
+        return here, (np.array(beside) - here) / (moved - point)
 
     best = np.empty(0)
     if size := int(borders[-1]):
@@ -229,7 +249,9 @@ def _fitted(
             guesses = sorted(
                 np.random.default_rng(rng).uniform(0, _SIDE, (_GUESSES, size)), key=surprise
             )
-        climb = partial(optimize.minimize, surprise, bounds=[(0, _SIDE)] * size, tol=1e-9)
+        climb = partial(
+            optimize.minimize, with_slope, jac=True, bounds=[(0, _SIDE)] * size, tol=1e-9
+        )
         best = min(map(climb, guesses[:starts]), key=lambda top: top.fun).x
     log_likelihood = float(-surprise(best) * counts.sum())
     return ModelFit(parameters(best), log_likelihood, 2 * size - 2 * log_likelihood, model)

@@ -100,3 +100,20 @@ def test_needless_parameters_fit_better_and_predict_worse(groups):
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_a_model_that_names_its_columns_gets_arrays_and_fits_alike():
+    trials = pd.DataFrame({"level": np.arange(8.0), "response": [0, 0, 1, 0, 1, 0, 1, 1]})
+    seen = set()
+
+    def curve(given, middle):
+        seen.add(type(given["level"]))
+        return 1 / (1 + np.exp(middle - given["level"]))
+
+    bounds = {"middle": (0, 8)}
+    fast = fit_model(Model(curve, bounds, ["level"]), trials)
+    assert seen == {np.ndarray}
+    slow = fit_model(Model(curve, bounds), trials)
+    assert fast.parameters == pytest.approx(slow.parameters)
+    with pytest.raises(InputError, match="levels"):
+        fit_model(Model(curve, bounds, ["levels"]), trials)

@@ -32,10 +32,9 @@ def boundary_models(conditions: int, spread: float) -> dict[str, Model]:
     """
 
     def given(trials: pd.DataFrame, noise: Floats, boundary: Any, lapse: float) -> Floats:
-        condition, each = trials["condition"].to_numpy(), np.broadcast_to(boundary, conditions)
-        return yes_probability(
-            trials["offset"].to_numpy(), noise[condition], each[condition], lapse
-        )
+        condition = np.asarray(trials["condition"])
+        own = boundary[condition] if np.size(boundary) > 1 else boundary
+        return yes_probability(trials["offset"], noise[condition], own, lapse)
 
     def bayesian(trials: pd.DataFrame, noise: Floats, prior: float, lapse: float) -> Floats:
         return given(trials, noise, bayesian_boundary(noise, spread, prior), lapse)
@@ -43,10 +42,11 @@ def boundary_models(conditions: int, spread: float) -> dict[str, Model]:
     length = spread / 50, spread * 3
     lengths = np.full(conditions, length[0]), length[1]
     shared: dict[str, Any] = {"noise": lengths, "lapse": (0, 0.5)}
+    columns = "condition", "offset"
     return {
-        "fixed": Model(given, {**shared, "boundary": length}),
-        "Bayesian": Model(bayesian, {**shared, "prior": (0.1, 0.9)}),
-        "free": Model(given, {**shared, "boundary": lengths}),
+        "fixed": Model(given, {**shared, "boundary": length}, columns),
+        "Bayesian": Model(bayesian, {**shared, "prior": (0.1, 0.9)}, columns),
+        "free": Model(given, {**shared, "boundary": lengths}, columns),
     }
 
 
