@@ -171,6 +171,18 @@ class BoundaryTable(Table, kind="boundary matches"):
     covered: Ints
 
 
+class OrientationTable(Table, kind="orientation counts"):
+    """The strongest gradients of pictures, as ``counts[image, turn, angle]``.
+
+    Each picture was measured after each of the ``turns``, and the ``angles`` are the middles of the
+    bins of edge orientation. Both are degrees.
+    """
+
+    counts: Ints
+    turns: Floats
+    angles: Floats
+
+
 class CollinearityTable(Table, kind="collinearity counts"):
     """People's ``counts[person, eccentricity, offset, collinear, said collinear]``.
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from natstat_core._support import InputError, Origin, PathLike, Seed, Table
@@ -39,6 +40,7 @@ _CORNER_RULE_FOLDS, _CFGD_FOLDS, _DEPTH_FOLDS = 4, 20, 5
 # Trials of each truth, for each image and diameter: with any partner, and with a labelled one.
 _TRAIN_PAIRS, _TEST_PAIRS, _CFGD_PAIRS = (15, 40), (40, 25), (50, 50)
 _CORNER_RULE_PAIRS, _DEPTH_PAIRS = 10, 100
+_SQUARE, _BLUR, _TURNS, _ANGLES = 288, 2.0, (0.0, 30.0), np.arange(0, 180, 7.5)
 
 
 def measure_contours(data_dir: PathLike, settings: ContourSettings) -> dict[str, Table]:
@@ -51,6 +53,7 @@ def measure_contours(data_dir: PathLike, settings: ContourSettings) -> dict[str,
         **_measure_test(test, settings),
         **_measure_cfgd(cfgd, settings),
         "boundary-matches": measure_boundaries(test, settings),
+        "orientations-bsds": measure_orientations([item.image for item in train]),
         "contour-choices": measure_choices(kodak, train[::2], test[::2], settings),
     }
 
@@ -81,6 +84,30 @@ def measure_boundaries(items: Sequence[LabelledImage], settings: ContourSettings
     arrays = dict(zip(("elements", "near", "boundary", "covered"), counts, strict=True))
     origin = origin_of("BSDS500 test", items, settings)
     return tables.BoundaryTable.of(origin, detectors=list(detectors), **arrays)
+
+
+def measure_orientations(files: Sequence[Path]) -> Table:
+    """Count edges by orientation in a disc from the middle of each picture, as the primer does."""
+
+    def count(square: Any) -> Any:
+        rightward, downward = (ndimage.gaussian_filter(square, _BLUR, o) for o in ((0, 1), (1, 0)))
+        radius = np.hypot(*(np.indices(square.shape) - (len(square) - 1) / 2))
+        disc, strength = radius < len(square) * 4 / 9, np.hypot(rightward, downward)
+        strong = disc & (strength > np.quantile(strength[disc], 0.75))
+        orientation = np.degrees(np.arctan2(-downward, rightward))[strong] + 90
+        bins = np.round(orientation / _ANGLES[1]).astype(int) % len(_ANGLES)
+        return np.bincount(bins, minlength=len(_ANGLES))
+
+    def one(file: Path) -> list[Any]:
+        pixels = read_image(file).astype(float)
+        size = min(_SQUARE, *pixels.shape)
+        top, left = (np.array(pixels.shape) - size) // 2
+        square = pixels[top : top + size, left : left + size]
+        return [count(ndimage.rotate(square, turn, reshape=False)) for turn in _TURNS]
+
+    counts = np.array(map_with_progress(one, files, "orientations"))
+    origin = Origin("BSDS500 train", [file.name for file in files], {})
+    return tables.OrientationTable.of(origin, counts=counts, turns=_TURNS, angles=_ANGLES)
 
 
 def measure_depth_contours(

@@ -244,6 +244,9 @@ VIEWS: dict[str, Callable[[Any, Axes], object]] = {
         "Share",
         ax,
     ),
+    "OrientationTable": lambda t, ax: bars(
+        {"": t.counts[:, 0].mean(0)}, [f"{a:g}°" for a in t.angles], "Edge pixels a picture", ax
+    ),
     "ChoiceTable": lambda t, ax: bars(
         {"": np.ptp(t.values.mean(0), (0, 1, 2))}, t.claims, "Range over our choices", ax
     ),
