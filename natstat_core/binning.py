@@ -124,7 +124,8 @@ class CircularAxis:
         """Return each angle's bin, or ``OUTSIDE`` where it is unknown."""
         steps = np.floor((as_floats(values) - self.first) / self.width + 0.5)
         known = np.isfinite(steps)
-        return np.where(known, np.where(known, steps, 0).astype(np.intp) % self.size, OUTSIDE)
+        whole = np.where(known, steps, 0).astype(np.intp)
+        return np.where(known, whole - whole // self.size * self.size, OUTSIDE)  # faster than %
 
 
 @dataclass(frozen=True)

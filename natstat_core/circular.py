@@ -1,5 +1,6 @@
 """Angles in degrees, with an explicit period: 360 for directions and 180 for orientations."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from natstat_core import bayes
 from natstat_core._support import Floats, InputError, Ints, Seed, as_floats, unmasked
+
+_BLOCK = 2**14  # angles whose temporaries stay in the processor's cache
 
 
 def wrap(a: ArrayLike, period: float, start: float = 0.0) -> Floats:
@@ -31,9 +34,12 @@ def wrap(a: ArrayLike, period: float, start: float = 0.0) -> Floats:
     >>> wrap([-100, 90, 270], 180, start=-90)
     array([ 80., -90., -90.])
     """
-    folded = (as_floats(a) - start) % period
-    # A tiny negative angle rounds up to the period itself.
-    return np.where(folded == period, 0.0, folded) + start
+    folded = np.asarray(as_floats(a) - start)
+    turns = np.asarray(folded / period)
+    folded -= np.multiply(np.floor(turns, out=turns), period, out=turns)  # much faster than %
+    # Rounding can leave an angle at the period itself, or just under 0.
+    folded[(folded >= period) | (folded < 0)] = 0
+    return np.add(folded, start, out=folded)[()]
 
 
 def difference(a: ArrayLike, b: ArrayLike, period: float) -> Floats:
@@ -95,7 +101,10 @@ def to_vectors(a: ArrayLike, period: float) -> np.ndarray:
         exp(2πi · a / period).
     """
     turn = unmasked(a) * (2 * np.pi / period)
-    return np.where(np.isnan(turn), 0, np.cos(turn) + 1j * np.sin(turn))
+    vectors = np.empty(np.shape(turn), np.result_type(turn, np.complex64))
+    vectors.real, vectors.imag = np.cos(turn), np.sin(turn)
+    vectors[np.isnan(turn)] = 0
+    return vectors
 
 
 def from_vectors(vectors: ArrayLike, period: float) -> Floats:
@@ -198,8 +207,8 @@ def correlation(a: ArrayLike, b: ArrayLike, period: float) -> float:
     >>> round(correlation([0, 40, 100, 150], [30, 70, 130, 0], period=180), 6)
     1.0
     """
-    terms = _correlation_terms(a, b, period)
-    return float(_correlation_of(terms.sum(axis=0)))
+    blocks = _term_blocks(a, b, period)
+    return float(_correlation_of(sum((terms.sum(axis=1) for _, terms in blocks), np.zeros(10))))
 
 
 def correlation_interval(
@@ -228,26 +237,76 @@ def correlation_interval(
     low, high
         NaN with fewer than two units.
     """
-    terms = _correlation_terms(a, b, period)
-    if units is not None:
-        known = np.ravel(units)[np.isfinite(as_floats(a) + as_floats(b)).ravel()]
-        terms = np.column_stack([np.bincount(known, term) for term in terms.T])
-        terms = terms[np.bincount(known) > 0]
-    if len(terms) < 2:
-        return np.nan, np.nan
-    found = bayes.bootstrap(_correlation_of, terms, n_resamples=n_resamples, rng=rng, batched=True)
-    return float(np.clip(found.low, -1, 1)), float(np.clip(found.high, -1, 1))
+    (found,) = correlations([(a, b, units)], period, n_resamples, rng)
+    return found.low, found.high
 
 
-def _correlation_terms(a: ArrayLike, b: ArrayLike, period: float) -> Floats:
-    """For each known pair, the products of sines and cosines whose sums give the coefficient."""
+def correlations(
+    sets: Iterable[tuple[ArrayLike, ArrayLike, Ints | None]],
+    period: float,
+    n_resamples: int = 1000,
+    rng: Seed = None,
+) -> list[bayes.Estimate]:
+    """Return :func:`correlation` with its 95% interval, for each of several sets of pairs.
+
+    Sets with as many units share their resamples, which is much faster than one set at a time.
+
+    Parameters
+    ----------
+    sets
+        Each has the ``a``, ``b`` and ``units`` of :func:`correlation_interval`.
+    period, n_resamples, rng
+        As for :func:`correlation_interval`.
+
+    Returns
+    -------
+    list of Estimate
+        One for each set.
+    """
+    sums = [_unit_sums(a, b, period, units) for a, b, units in sets]
+    found = np.array([[_correlation_of(own.sum(axis=0)), np.nan, np.nan] for own in sums])
+    for count in sorted({len(own) for own in sums} - {0, 1}):
+        alike = [index for index, own in enumerate(sums) if len(own) == count]
+        ends = bayes.bootstrap(
+            lambda *totals: np.transpose([_correlation_of(total) for total in totals]),
+            *(sums[index] for index in alike),
+            n_resamples=n_resamples,
+            rng=rng,
+            batched=True,
+        )
+        found[alike, 1:] = np.clip([ends.low, ends.high], -1, 1).T
+    return [bayes.Estimate(*row) for row in found.tolist()]
+
+
+def _unit_sums(a: ArrayLike, b: ArrayLike, period: float, units: Ints | None) -> Floats:
+    """The terms of each unit that has a known pair, as ``[unit, term]``."""
+    numbers = np.arange(np.size(a)) if units is None else np.ravel(units)
+    sums = np.zeros((10, numbers.max(initial=-1) + 1))
+    for block, terms in _term_blocks(a, b, period):
+        for total, term in zip(sums, terms, strict=True):
+            np.add.at(total, numbers[block], term)
+    is_known = sums[4] + sums[5] > 0  # cos² + sin² counts the known pairs
+    return sums.T if is_known.all() else sums.T[is_known]
+
+
+def _term_blocks(a: ArrayLike, b: ArrayLike, period: float) -> Iterator[tuple[slice, Floats]]:
     if np.shape(a) != np.shape(b):
         raise InputError(f"the angles have shapes {np.shape(a)} and {np.shape(b)}: give pairs")
-    pairs = 2 * np.pi / period * np.array([as_floats(a).ravel(), as_floats(b).ravel()])
-    pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
-    (ca, cb), (sa, sb) = np.cos(pairs), np.sin(pairs)
+    first, second = as_floats(a).ravel(), as_floats(b).ravel()
+    # For many pairs, sines in single precision are ten times as fast, and good to seven digits.
+    precision = np.float32 if len(first) > _BLOCK else np.float64
+    for block in (slice(start, start + _BLOCK) for start in range(0, len(first), _BLOCK)):
+        radians = 2 * np.pi / period * np.array([first[block], second[block]])
+        yield block, _correlation_terms(radians.astype(precision))
+
+
+def _correlation_terms(pairs: np.ndarray) -> Floats:
+    """The products of sines and cosines whose sums give the coefficient: 0 for an unknown pair."""
+    known = np.isfinite(pairs).all(axis=0)
+    pairs[:, ~known] = 0
+    (ca, cb), (sa, sb) = (np.cos(pairs) * known).astype(float), np.sin(pairs).astype(float)
     across = [ca * cb, sa * sb, ca * sb, sa * cb]
-    return np.column_stack([*across, ca * ca, sa * sa, ca * sa, cb * cb, sb * sb, cb * sb])
+    return np.array([*across, ca * ca, sa * sa, ca * sa, cb * cb, sb * sb, cb * sb])
 
 
 def _correlation_of(sums: Floats) -> Floats:

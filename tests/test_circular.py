@@ -94,3 +94,21 @@ def test_a_whole_weight_repeats_an_angle_and_an_axis_takes_each_row():
     expected = [stats.circmean(row, high=180) for row in repeated]
     assert circular.mean(angles, 180, axis=1, weights=weights) == pytest.approx(expected)
     assert circular.mean(angles.T, 180, axis=0, weights=weights.T) == pytest.approx(expected)
+
+
+def test_sets_that_share_their_resamples_get_the_intervals_that_each_gets_alone():
+    rng = np.random.default_rng(0)
+    a, noise = rng.uniform(0, 180, 300), rng.normal(0, 20, (3, 300))
+    noise[2, :40] = np.nan
+    sets = [(a, a + each, np.arange(300) // 2) for each in noise]
+    for (a, b, units), found in zip(sets, circular.correlations(sets, 180, 200, 1), strict=True):
+        assert found.value == pytest.approx(circular.correlation(a, b, 180))
+        alone = circular.correlation_interval(a, b, 180, 200, 1, units=units)
+        assert (found.low, found.high) == pytest.approx(alone)
+
+
+def test_many_pairs_correlate_as_the_few_that_they_repeat():
+    a, noise = np.random.default_rng(0).uniform(0, 180, (2, 500))
+    few = circular.correlation(a, a + noise / 3, 180)
+    many = circular.correlation(np.tile(a, 99), np.tile(a + noise / 3, 99), 180)
+    assert many == pytest.approx(few, abs=1e-6)

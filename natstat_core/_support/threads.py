@@ -1,17 +1,20 @@
-"""Threads for work that releases the GIL: the Numba kernels, FFTs and image decoders."""
+"""Threads for work that releases the GIL, such as kernels and FFTs, and forks for drawing."""
 
 import os
+import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from natstat_core._support.errors import InputError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+_MOST_FORKS = 4  # each has its own temporaries
 _worker = threading.local()
 
 
@@ -36,6 +39,41 @@ def map_threads(function: Callable[[Item], Outcome], items: Sequence[Item]) -> I
         threads, initializer=setattr, initargs=(_worker, "busy", True)
     ) as executor:
         yield from map_in_order(executor, function, items, 2 * threads)
+
+
+def map_forked(function: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
+    """As :func:`map_threads`, for work that holds the GIL. Only the results are pickled.
+
+    Forking is safe only on Linux, and with no other thread. Otherwise the items take turns.
+    """
+    workers = min(thread_count(), len(items), _MOST_FORKS)
+    if workers <= 1 or sys.platform != "linux" or threading.active_count() > 1:
+        return map(function, items)
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    executor = ProcessPoolExecutor(workers, get_context("fork"), _adopt, (function, items))
+    # The workers fork here, before a caller's progress bar can start its thread.
+    results = executor.map(_run_adopted, range(len(items)))
+
+    def until_done() -> Iterator[Outcome]:
+        try:
+            yield from results
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+    return until_done()
+
+
+def _adopt(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
+    """Only the parent answers an interrupt."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _worker.busy, _worker.function, _worker.items = True, function, items
+
+
+def _run_adopted(index: int) -> Any:
+    return _worker.function(_worker.items[index])
 
 
 def map_in_order(

@@ -231,7 +231,8 @@ def _resampled_sums(
     all_but_one: Any = (1 - np.eye(rows)) * rows / (rows - 1) if 2 < rows <= _FEW_ROWS else []
     weights = chain([np.ones(rows)], draws, all_but_one)
     while batch := list(islice(weights, 100)):
-        yield [np.tensordot(np.array(batch, float), table, 1) for table in floats]
+        stacked = np.array(batch, float)
+        yield [np.tensordot(stacked, table, 1) for table in floats]
 
 
 def _variance(values: Floats) -> Floats:

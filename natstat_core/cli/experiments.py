@@ -138,8 +138,10 @@ def _check_used(
 def _sections(task: str, trials: Any, observer: Path | None) -> Iterator[Any]:
     """Simulated observers get a section of their own, after the people's."""
     progress = partial(pipelines.collection.with_progress, title="report", unit="figure")
-    groups = trials.groupby(psychophysics.trial_tables.simulated_rows(trials))
-    for number, (_, rows) in enumerate(groups):
+    is_simulated = psychophysics.trial_tables.simulated_rows(trials)
+    is_mixed = is_simulated.any() and not is_simulated.all()
+    groups = [trials[~is_simulated], trials[is_simulated]] if is_mixed else [trials]
+    for number, rows in enumerate(groups):
         rows = rows.reset_index(drop=True)
         rows.attrs = {} if number else trials.attrs  # What was left out is told once.
         if task == "tilt":

@@ -53,7 +53,9 @@ def read_lab_table(
 def trial_rows(table: TextTable, conditions: Sequence[str]) -> TextTable:
     """Drop the rows of instructions, fixation and the like, which have no condition."""
     is_other = np.logical_and.reduce([table.is_unknown(name) for name in conditions])
-    if is_other.any() and not _is_from_software(table):
+    if not is_other.any():
+        return table
+    if not _is_from_software(table):
         # In a typed table, an answer with no condition is a slip, and is reported as one.
         codes, words = table.words("response")
         is_other &= np.isnan([to_number(word) for word in words])[codes]
@@ -67,7 +69,7 @@ def parts_of(table: TextTable) -> np.ndarray:
 
 def is_nameless(table: TextTable) -> bool:
     """jsPsych records no name unless it is told to, and PsychoPy's may be left empty."""
-    return "observer" not in table.cells or bool((table.cells["observer"] == "").all())
+    return "observer" not in table.cells or not np.asarray(table.cells["observer"]).any()
 
 
 def observers(table: TextTable) -> np.ndarray:
@@ -122,7 +124,7 @@ def copies(
     A copy, the same file in another format and an earlier save are all found so.
     """
     is_copy = np.zeros(len(trials), bool)
-    if len(np.unique(parts)) < 2:
+    if (parts == parts[:1]).all():
         return is_copy
     telling = trials[[*columns, *(name for name in _SITTING if name in trials)]]
     # Rounded, since a spreadsheet saves fewer digits than it was given.

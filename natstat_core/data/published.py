@@ -20,6 +20,15 @@ OCCLUSION_IDEAL = {
 TILT_PEOPLE = {"near-planar natural": 16.9, "planes": 18.1}
 """Mean unsigned errors in degrees, from Figure 8, supplement 1, of Kim and Burge (2018)."""
 
+TILT_CHANGES = {"slant": (30, 60, -20), "distance": (3, 30, 15), "tilt_variance": (0, 1, 25)}
+"""Their Figures 7 and 8: from one value of a factor to another, about how far the error moved."""
+
+TILT_COMMONEST = (0, 90)
+"""Their people's commonest answers to natural stimuli, in degrees."""
+
+TILT_MOST_VARIABLE = (60, 120)
+"""The true tilts near which those answers varied most."""
+
 # By the elements' offset from the path, for path angles of 0°, 15°, 30° and so on.
 _FIELD_ACCURACY = {
     0: (1.0, 0.99, 0.888, 0.881, 0.699, 0.629),

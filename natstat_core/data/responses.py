@@ -1,6 +1,7 @@
 """Response tables: people's trials, one a row."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -135,7 +136,8 @@ def read_responses(
     is_answered = trials["response"].notna().to_numpy()
     if not is_answered.any():
         raise InputError(f"{path} has no answered trial: fill in the column response")
-    trials = trials[is_answered].astype({"response": bool} if task == "occlusion" else {})
+    trials = trials if is_answered.all() else trials[is_answered]
+    trials = trials.astype({"response": bool} if task == "occlusion" else {})
     trials.attrs = {
         "task": task,
         "file": str(path),
@@ -155,8 +157,8 @@ def join_responses(tables: Sequence[pd.DataFrame], one_person: Sequence[str] = (
     several, each is called "name (code)", unless the name is in ``one_person``.
     """
     joined = pd.concat(tables, ignore_index=True)
-    codes, names = pd.factorize(runs.typed_names(joined))
-    joined["observer"] = np.array(as_first_spelled(names.tolist()), object)[codes]
+    codes, names = pd.factorize(np.asarray(runs.typed_names(joined)))
+    joined["observer"] = pd.Series(as_first_spelled(names.tolist())).array.take(codes)
     if "kind" in joined:
         joined["kind"] = joined["kind"].fillna("natural")
     if "phase" in joined and tables[0].attrs["task"] == "occlusion":
@@ -172,7 +174,9 @@ def join_responses(tables: Sequence[pd.DataFrame], one_person: Sequence[str] = (
 
 def _once(trials: pd.DataFrame, parts: np.ndarray, files: Sequence[str] = ()) -> pd.DataFrame:
     """Count a trial once, though its file was copied, or its run in the book downloaded twice."""
-    who = trials["observer"].mask(trials["observer"].isin(trials.attrs["nameless"]), "").to_numpy()
+    who, nameless = np.asarray(trials["observer"]), trials.attrs["nameless"]
+    if nameless:
+        who = np.where(trials["observer"].isin(nameless), "", who)
     again = lab_tables.copies(trials, [*CONDITIONS[trials.attrs["task"]], "response"], parts, who)
     if {"run", "trial"} <= set(trials):
         ours = (runs.codes(trials) != "").to_numpy() & ~again
@@ -181,7 +185,7 @@ def _once(trials: pd.DataFrame, parts: np.ndarray, files: Sequence[str] = ()) ->
     left_out(
         "as copies", [f"{counted(count, 'trial')} of {file}" for file, count in counts if count]
     )
-    kept = trials[~again].reset_index(drop=True)
+    kept = (trials[~again] if again.any() else trials).reset_index(drop=True)
     kept.attrs["repeated"] += int(again.sum())
     return kept
 
@@ -244,11 +248,13 @@ def _tilt(table: TextTable, cells: pd.DataFrame, clockwise: bool) -> pd.DataFram
     if "slant" in trials:
         trials["slant"] = trials["slant"].abs()  # with unsigned tilt, slant carries the sign
     if "stimulus" in trials:
-        names = trials["stimulus"].str.strip().str.normalize("NFC")
-        trials["stimulus"] = names.mask(table.is_unknown("stimulus"))
+        codes, typed = table.distinct("stimulus")
+        names = pd.Series([unicodedata.normalize("NFC", cell.strip()) for cell in typed])
+        known = np.where(table.is_unknown("stimulus"), -1, codes)
+        trials["stimulus"] = names.array.take(known, allow_fill=True)
     for name in ("tilt", "response"):
         _refuse_radians(trials[[name]], 2 * np.pi, table.path)
-    _refuse_mirrored(trials.dropna(subset="response"), clockwise, table.path)
+    _refuse_mirrored(trials[["tilt", "response"]].dropna(), clockwise, table.path)
     return trials
 
 
@@ -269,8 +275,9 @@ def _refuse_radians(angles: pd.DataFrame, limit: float, path: PathLike) -> None:
 
 def _refuse_mirrored(trials: pd.DataFrame, clockwise: bool, path: PathLike) -> None:
     """Refuse answers that follow the mirror image of tilt, far better than tilt or chance."""
-    tilt, response = (np.exp(2j * np.radians(trials[n].to_numpy())) for n in ("tilt", "response"))
-    as_given, mirrored = (abs((response * each).sum()) for each in (tilt.conj(), tilt))
+    tilt, response = (np.radians(2 * trials[n].to_numpy(np.float32)) for n in ("tilt", "response"))
+    turns = response - tilt, response + tilt
+    as_given, mirrored = (np.hypot(np.cos(turn).sum(), np.sin(turn).sum()) for turn in turns)
     if mirrored > 2 * as_given and mirrored**2 > 12 * len(trials):  # Rayleigh's p is under 1e-5
         cure = "leave out --clockwise" if clockwise else "give --clockwise, or negate them"
         raise InputError(f"{path} has responses that turn the other way from tilt: {cure}")

@@ -17,9 +17,9 @@ def codes(trials: pd.DataFrame) -> "pd.Series[str]":
 
 def apart(trials: pd.DataFrame, one_person: Sequence[str] = ()) -> pd.DataFrame:
     """Add its code to the name of each run whose name is shared, unless that is ``one_person``."""
-    code, names = codes(trials), trials["observer"]
-    if (code == "").all():
+    if "run" not in trials or ((code := codes(trials)) == "").all():
         return trials
+    names = trials["observer"]
     joined = as_first_spelled([*names.unique(), *one_person])[names.nunique() :]
     shared = (code.groupby(names).transform("nunique") > 1) & (code != "") & ~names.isin(joined)
     return trials.assign(observer=names.mask(shared, names + " (" + code + ")"))
@@ -27,7 +27,7 @@ def apart(trials: pd.DataFrame, one_person: Sequence[str] = ()) -> pd.DataFrame:
 
 def typed_names(trials: pd.DataFrame) -> "pd.Series[str]":
     """Undo :func:`apart`."""
-    if ((code := codes(trials)) == "").all():
+    if "run" not in trials or ((code := codes(trials)) == "").all():
         return trials["observer"]
     pairs = zip(trials["observer"], code, strict=True)
     return pd.Series([name.removesuffix(f" ({own})") for name, own in pairs], trials.index)

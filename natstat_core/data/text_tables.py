@@ -78,8 +78,8 @@ class TextTable:
 
     def names(self, name: str) -> np.ndarray:
         """Return a full column of names, each as it was first spelled, in any case or spacing."""
-        codes, distinct = pd.factorize(self._column(name))
-        typed = [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in distinct.tolist()]
+        codes, distinct = self.distinct(name)
+        typed = [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in distinct]
         column = np.array(as_first_spelled(typed), object)[codes]
         if "" in typed:
             raise self.fault(name, column == "", "fill it in")
@@ -152,8 +152,19 @@ class TextTable:
 
     def words(self, name: str) -> tuple[Ints, list[str]]:
         """Return each row's place in a list of cells: lower case, and empty for any "unknown"."""
-        codes, distinct = pd.factorize(self._column(name))
-        return codes, [_word(cell) for cell in distinct.tolist()]
+        codes, distinct = self.distinct(name)
+        return codes, [_word(cell) for cell in distinct]
+
+    def distinct(self, name: str) -> tuple[Ints, list[str]]:
+        """Return each row's place in a list of a column's different cells, as they were typed."""
+        if name not in self._distinct:
+            codes, cells = pd.factorize(np.asarray(self._column(name)))
+            self._distinct[name] = codes, cells.tolist()
+        return self._distinct[name]
+
+    @cached_property
+    def _distinct(self) -> dict[str, tuple[Ints, list[str]]]:
+        return {}
 
     def is_unknown(self, name: str) -> Bools:
         """Return whether each cell is empty, or has some program's mark for a missing value."""
@@ -219,7 +230,8 @@ def read_text_table(
     blank = cells
     for name in cells:
         blank = blank[blank[name].isin([c for c in blank[name].unique().tolist() if not c.strip()])]
-    cells = _without_margins(cells.drop(index=blank.index, columns=spare), path)
+    cells = cells.drop(columns=spare)
+    cells = _without_margins(cells.drop(index=blank.index) if len(blank) else cells, path)
     cells.attrs["headers"] = {
         k: v for h in headers[::-1] for k, v in zip(h.names, h.typed, strict=True)
     }
@@ -382,7 +394,7 @@ def _read_rows(typed: str, header: _Header, header_row: int, path: PathLike) -> 
         ).iloc[1:]
     except pd.errors.ParserError as error:
         raise misfit(_first_misfit(text, mark, 0, width + 1)) from error
-    for row in rows.index[rows[width] != ""][:1]:
+    for row in rows.index[np.asarray(rows[width]) != ""][:1]:
         raise misfit(row)
     if len(rows) < text.count("\n") + (text[-1:] not in ("\n", "")):
         # Two stray quotes, such as ditto marks, would make one cell of the rows between them.

@@ -38,8 +38,9 @@ def tally(
 
 def simulated_rows(responses: pd.DataFrame) -> Bools:
     """Mark the trials of observers whose name begins with "simulated", as ours do."""
-    codes, names = pd.factorize(responses["observer"], use_na_sentinel=False)
-    return np.array([str(name).lower().startswith("simulated") for name in names], bool)[codes]
+    codes, names = pd.factorize(np.asarray(responses["observer"]))
+    theirs = [str(name).lower().startswith("simulated") for name in names]
+    return np.array([*theirs, False])[codes]  # A missing name has the code -1.
 
 
 def is_simulated(responses: pd.DataFrame) -> bool:
@@ -49,4 +50,10 @@ def is_simulated(responses: pd.DataFrame) -> bool:
 
 def has_values(rows: pd.DataFrame, *columns: str) -> bool:
     """Whether some trial has a value in all of these columns."""
-    return set(columns) <= set(rows) and bool(rows[list(columns)].notna().all(axis=1).any())
+    if not set(columns) <= set(rows):
+        return False
+    # The first row nearly always settles it.
+    return any(
+        np.all([part[name].notna().to_numpy() for name in columns], axis=0).any()
+        for part in (rows.iloc[:1], rows)
+    )

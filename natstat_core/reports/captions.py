@@ -1,6 +1,6 @@
 """A finished figure, with all that is needed to publish it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -27,6 +27,10 @@ class CaptionedFigure(NamedTuple):
     numbers: Mapping[str, ArrayLike]
     near_ties: Sequence[str] = ()
     axes: Mapping[str, Any] = MappingProxyType({})
+
+
+Drawing = Callable[[], CaptionedFigure]
+"""A figure that is yet to be made."""
 
 
 class Withheld(NamedTuple):

@@ -10,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 
 from natstat_core import psychophysics
 from natstat_core._support import counted
+from natstat_core._support.threads import map_forked
 from natstat_core.contours import comparison
 from natstat_core.contours.observer import OcclusionObserver
 from natstat_core.data import runs
@@ -17,7 +18,7 @@ from natstat_core.data.published import OCCLUSION_IDEAL, OCCLUSION_PEOPLE, TILT_
 from natstat_core.data.responses import CONDITIONS
 from natstat_core.psychophysics.intervals import choice_scores
 from natstat_core.reports import choices, occlusion, page, tilt_report
-from natstat_core.reports.captions import CaptionedFigure, Withheld
+from natstat_core.reports.captions import CaptionedFigure, Drawing, Withheld
 from natstat_core.tilt import experiment
 from natstat_core.tilt.comparison import TiltStudy, performance
 from natstat_core.tilt.observer import TiltObserver
@@ -30,8 +31,8 @@ _LEFT_OUT = {
     "other_rows": "rows that are no trials",
 }
 
-Figures = Iterable[CaptionedFigure | Withheld]
-Progress = Callable[[Figures], Figures]
+Figure = CaptionedFigure | Drawing | Withheld
+Progress = Callable[[Iterable[str | Withheld]], Iterable[str | Withheld]]
 
 
 class Section(NamedTuple):
@@ -81,7 +82,8 @@ def occlusion_section(
         "</p>"
     )
     summary = comparison.performance(study.table, intervals=True)
-    return _section("occlusion", study, summary, text, progress(occlusion.supported(study)))
+    figures = map(_as_html, occlusion.supported(study))
+    return _section("occlusion", study, summary, text, progress(figures))
 
 
 def tilt_section(
@@ -90,13 +92,20 @@ def tilt_section(
     """Return people's errors and figures beside those of the model, on its held-out samples."""
     pool = experiment.Constraints().select(samples)
     study = TiltStudy(responses, pool, experiment.draw_stimuli(pool, rng=0))
-    if "kind" in responses:
-        is_natural = responses["kind"] == experiment.NATURAL
-        trials = responses.assign(kind=responses["kind"].where(is_natural, "planes"))
+    drawings = list(tilt_report.supported(study, samples["tilt"].to_numpy(), observer))
+    # The slowest figures come last, and the cores finish together only if they begin with those.
+    drawn = map_forked(_as_html, drawings[::-1])
+    trials = study.trials
+    if "kind" in trials:
+        is_natural = trials["kind"] == experiment.NATURAL
+        trials = trials.assign(kind=trials["kind"].where(is_natural, "planes"))
+    summary = performance(study.trials, intervals=True)
+    if trials is study.trials:
+        each = summary.drop(columns=summary.filter(regex="_(low|high)$").columns)
     else:
-        trials = responses
-    each = performance(trials)
-    pooled = performance(trials.assign(observer=_pooled(study), viewing=None))
+        each = performance(trials)
+    pooled = performance(trials.drop(columns="viewing", errors="ignore").assign(observer=0))
+    pooled["observer"] = _pooled(study)
     model = pooled.assign(observer="The model", mean_error=pooled["model_mean_error"])
     model = model.drop(columns=["mean_signed_error", "model_mean_error"])
     paper = pd.DataFrame(TILT_PEOPLE.items(), columns=["kind", "mean_error"])
@@ -112,8 +121,8 @@ def tilt_section(
         "model is scored on the same trials, from the column <code>model</code>. The paper's "
         "people saw other stimuli, in stereo. <code>summary.csv</code> has each texture apart.</p>"
     )
-    figures = tilt_report.supported(study, samples["tilt"].to_numpy(), observer)
-    return _section("tilt", study, performance(responses, intervals=True), text, progress(figures))
+    figures = list(progress(drawn))[::-1]
+    return _section("tilt", study, summary, text, figures)
 
 
 def choice_section(task: str, responses: pd.DataFrame) -> Section:
@@ -126,7 +135,13 @@ def choice_section(task: str, responses: pd.DataFrame) -> Section:
         "</p>"
     )
     draw = choices.path_accuracy if task == "path" else choices.motion_reports
-    return _section(task, study, each, text, [draw(study, each, pooled)])
+    return _section(task, study, each, text, [_as_html(draw(study, each, pooled))])
+
+
+def _as_html(figure: Figure) -> str | Withheld:
+    if isinstance(figure, Withheld):
+        return figure
+    return page.named_figure_html(figure() if callable(figure) else figure, _DPI)
 
 
 def _section(
@@ -134,7 +149,7 @@ def _section(
     study: psychophysics.Study,
     summary: pd.DataFrame,
     text: str,
-    figures: Figures,
+    figures: Iterable[str | Withheld],
 ) -> Section:
     observers = counted(len(study.observers), f"{'simulated ' * study.simulated}observer")
     trials, attrs = (
@@ -145,7 +160,8 @@ def _section(
         if attrs.get(name):
             trials += f", and {attrs[name]:,} {words}"
     typed = runs.typed_names(study.responses)
-    if shared := typed[typed != study.responses["observer"]].unique().tolist():
+    has_runs = "run" in study.responses
+    if has_runs and (shared := typed[typed != study.responses["observer"]].unique().tolist()):
         trials += (
             f". Runs that share a name are kept apart ({', '.join(shared[:10])}"
             f"{', …' * (len(shared) > 10)}): for those of one person, give --join NAME"
@@ -157,7 +173,7 @@ def _section(
             needs = f"<strong>{noun} {each.figures}</strong> {verb} {each.needs}"
             withheld.append(f"<li>{needs}. These tables have {each.has}.</li>")
         else:
-            shown.append(page.named_figure_html(each, _DPI))
+            shown.append(each)
     if withheld:
         text += f"<h3>The paper's figures that need more</h3><ul>{''.join(withheld)}</ul>"
     title = f"The {task} task{', simulated' * study.simulated}"

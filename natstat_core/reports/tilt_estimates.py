@@ -1,11 +1,15 @@
 """What observers answer at each tilt: Figures 2 to 5 of Kim and Burge (2018), and supplements."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from natstat_core import bayes, binning, plot
 from natstat_core._support import Floats
+from natstat_core.data.published import TILT_COMMONEST, TILT_MOST_VARIABLE
 from natstat_core.psychophysics.trial_tables import has_values
 from natstat_core.reports import names, tilt_panels as panels
 from natstat_core.reports.captions import CaptionedFigure, safe_label
@@ -16,6 +20,7 @@ from natstat_core.reports.tilt_panels import (
     MAX_TEXTURES,
     MODEL,
     NATURAL,
+    PUBLISHED,
 )
 from natstat_core.tilt import analysis
 from natstat_core.tilt.comparison import TiltStudy, as_model, of_observer, performance, tally_of
@@ -29,12 +34,16 @@ _TALLY_ENTRIES += ["sum of cos 2e", "sum of sin 2e", "sum of absolute errors"]
 
 def overview(study: TiltStudy) -> CaptionedFigure:
     """Figure 2, C to F."""
-    fig, axes = panels.grid(2, 4, 4.9)
-    numbers = {}
-    for row, (name, rows, style) in zip(axes, _both_kinds(study), strict=True):
-        numbers[name] = panels.summary_row(row, rows, f"{study.who}, {name}", style)
+    if study.model_only:
+        return _model_overview(study)
+    fig, axes = panels.grid(2, 4, 4.6)
+    numbers, models = {}, [study.model_tally, tally_of(study.model_planes)]
+    tallies = _both_tallies(study)
+    for row, (name, rows, style), tally, model in zip(
+        axes, _both_kinds(study), tallies, models, strict=True
+    ):
+        numbers[name] = panels.summary_row(row, rows, f"{study.who}, {name}", style, tally)
         if not 0 < len(rows) < ENOUGH and (name == "natural" or has_values(rows, "model")):
-            model = study.model if name == "natural" else as_model(rows)
             numbers[f"{name}_model"] = panels.summaries(row[1:], model, "model", MODEL)
     panels.finish(fig, axes[:, 0], ["Natural", "Rendered planes"])
     return CaptionedFigure(
@@ -49,9 +58,38 @@ def overview(study: TiltStudy) -> CaptionedFigure:
     )
 
 
+def _model_overview(study: TiltStudy) -> CaptionedFigure:
+    """Figure 2 with no observers, and with marks for what the paper says of its people."""
+    fig, axes = panels.grid(2, 4, 4.6)
+    numbers = {
+        f"{name}_model": panels.summary_row(row, rows, f"model, {name}", style, period=180)
+        for row, (name, rows, style) in zip(axes, _both_kinds(study), strict=True)
+    }
+    for ax, tilts in ((axes[0, 1], [*TILT_COMMONEST, 180]), (axes[0, 3], TILT_MOST_VARIABLE)):
+        _published_peaks(ax, tilts)
+    panels.finish(fig, axes[:, 0], ["Natural", "Rendered planes"])
+    return CaptionedFigure(
+        fig,
+        "kim2018-2",
+        "The model's estimates, and their three summaries. Dashed lines are an observer with no "
+        "favourites and no bias, which the paper's people nearly were on planes. Triangles mark "
+        "where their curves peaked on natural stimuli; the paper states no heights.",
+        panels.with_planes(study),
+        f"For natural stimuli and for planes: {_SUMMARIES}.",
+        panels.summary_numbers(numbers),
+        axes=panels.SUMMARY_AXES,
+    )
+
+
+def _published_peaks(ax: Axes, places: Sequence[float]) -> None:
+    along_top: panels.LineStyle = {"transform": ax.get_xaxis_transform(), "clip_on": False}
+    label = "peaks of the paper's people"
+    ax.plot(places, np.full(len(places), 0.97), label=label, **along_top, **PUBLISHED)
+
+
 def apertures(study: TiltStudy) -> CaptionedFigure:
     """Figure 2, supplement 1."""
-    fig, axes = panels.grid(1, 3, 3.3)
+    fig, axes = panels.grid(1, 3, 3.3, named=True)
     pair, named = study.aperture_trials(), study.observers[: names.MOST_NAMED]
     means = np.full((2, 2, len(named)), np.nan)
     for ax, period, by_size in zip(axes[0], (360, 180), means, strict=False):
@@ -92,13 +130,15 @@ def apertures(study: TiltStudy) -> CaptionedFigure:
 def each_observer(study: TiltStudy) -> CaptionedFigure:
     """Figure 2, supplement 2."""
     named = study.observers[: names.MOST_NAMED]
-    fig, axes = panels.grid(len(named), 4, 0.5 + 2.15 * len(named))
+    fig, axes = panels.grid(len(named), 4, 0.4 + 2.15 * len(named))
     curves, labels = [], []
     for row, observer in zip(axes, named, strict=True):
         for kind, rows, style in _both_kinds(study):
             if len(rows):
-                own = of_observer(observer, rows)
-                curves.append(panels.summary_row(row, own, f"{study.who}, {kind}", style))
+                is_natural = rows is study.natural
+                own = study.natural_of(observer) if is_natural else of_observer(observer, rows)
+                tally = study.natural_tally(observer) if is_natural else None
+                curves.append(panels.summary_row(row, own, f"{study.who}, {kind}", style, tally))
                 labels.append(f"{observer}, {kind}")
         row[0].set_title(safe_label(observer))
     panels.finish(fig)
@@ -118,12 +158,12 @@ def each_texture(study: TiltStudy) -> CaptionedFigure:
     """Figure 2, supplement 3."""
     planes = study.artificial
     kinds = list(planes.groupby("kind"))[:MAX_TEXTURES] if len(planes) else [("Planes", planes)]
-    fig, axes = panels.grid(len(kinds), 4, 0.5 + 2.15 * len(kinds))
+    fig, axes = panels.grid(len(kinds), 4, 0.4 + 2.15 * len(kinds))
     curves = []
     for row, (_, rows) in zip(axes, kinds, strict=True):
         curves.append(panels.summary_row(row, rows, study.who, ARTIFICIAL))
         if has_values(rows, "model"):
-            panels.summaries(row[1:], as_model(rows), "model", MODEL)
+            panels.summaries(row[1:], tally_of(as_model(rows)), "model", MODEL)
     panels.finish(fig, axes[:, 0], [safe_label(kind) for kind, _ in kinds])
     return CaptionedFigure(
         fig,
@@ -150,6 +190,7 @@ def signed_counts(study: TiltStudy, prior: Floats) -> CaptionedFigure:
         ax.axhline(1 / len(SIGNED_BINS), **panels.GUIDE)
         ax.set(xticks=range(0, 361, 90), xlabel="Estimate (°)")
     axes[0, 0].set_ylabel("Probability")
+    axes[0, 0].locator_params("y", nbins=4, steps=[1, 2, 5])
     axes[0, 2].set_xlabel("True tilt (°)")
     panels.finish(fig, axes[0], ["Natural", "Rendered planes", "The scenes"])
     return CaptionedFigure(
@@ -165,15 +206,18 @@ def signed_counts(study: TiltStudy, prior: Floats) -> CaptionedFigure:
 
 def full_field(study: TiltStudy) -> CaptionedFigure:
     """Figure 2, supplement 5."""
-    fig, axes = panels.grid(3, 4, 6.4)
-    groups = {"aperture": (study.natural, NATURAL), "full field": (study.full_field, ALTERNATIVE)}
+    fig, axes = panels.grid(3, 4, 6.7)
+    groups = {
+        "aperture": (study.natural_tally(), NATURAL),
+        "full field": (tally_of(study.full_field), ALTERNATIVE),
+    }
     panels.raw_responses(axes[0, 0], study.full_field, ALTERNATIVE)
     numbers = {}
-    for name, (rows, style) in groups.items():
-        curves = panels.summaries(axes[0, 1:], rows, f"{study.who}, {name}", style)
+    for name, (tally, style) in groups.items():
+        curves = panels.summaries(axes[0, 1:], tally, f"{study.who}, {name}", style)
         numbers[name.replace(" ", "_")] = curves
         for row, given in zip(axes[1:], ("tilt", "estimate"), strict=True):
-            panels.conditional_row(row, tally_of(rows), given, style)
+            panels.conditional_row(row, tally, given, style)
     panels.finish(fig, axes[0], ["Full field"])
     return CaptionedFigure(
         fig,
@@ -189,36 +233,44 @@ def full_field(study: TiltStudy) -> CaptionedFigure:
 def distributions(study: TiltStudy, given: str) -> CaptionedFigure:
     """Figure 3, ``given`` "tilt", or Figure 4, given "estimate"."""
     fig, axes = panels.grid(3, 4, 5.6, sharex=True, sharey=True)
-    lines = [(tally_of(study.model), MODEL | {"label": "model"})]
-    for name, rows, style in _both_kinds(study):
-        label = f"{study.who}, {name}" if len(rows) else None
-        lines.append((tally_of(rows), style | {"lw": 0.6, "label": label}))
-    curves = []
+    lines = {} if study.model_only else {"model": (study.model_tally, MODEL | {"label": "model"})}
+    who = "model" if study.model_only else study.who
+    for (name, rows, style), tally in zip(_both_kinds(study), _both_tallies(study), strict=True):
+        label = f"{who}, {name}" if len(rows) else None
+        lines[name] = tally, style | {"lw": 1 if study.model_only else 0.6, "label": label}
+    curves, (x, repeated) = [], panels.conditional_values(study.repeats, given)
     for index, ax in enumerate(axes.flat):
-        x, repeated = panels.conditional_values(study.repeats, index, given)
-        known = repeated[np.isfinite(repeated).all(axis=1)]
+        known = repeated[np.isfinite(repeated[:, index]).all(axis=1), index]
         if len(known):
             band = np.percentile(known, [2.5, 97.5], axis=0)
             ax.fill_between(x, *band, color="0.8", lw=0, label="model, 95% of experiments")
-        curves.append([panels.conditional(ax, t, index, given, **style) for t, style in lines])
+        curves.append(
+            [panels.conditional(ax, t, index, given, **style) for t, style in lines.values()]
+        )
         ax.set_title(f"{'True tilt' if given == 'tilt' else 'Estimate'} {15 * index}°", size=9)
     axes[0, 0].set_ylim(bottom=0)
+    whose = f"the {study.who}. The model is on natural stimuli, and its band is"
+    marks = ""
+    if study.model_only:
+        whose = "the model. The band is for natural stimuli,"
+        if given == "tilt":
+            _published_peaks(axes.flat[4], [answer - 60 for answer in TILT_COMMONEST])
+            marks = " Triangles mark the two commonest errors of the paper's people at 60°."
     fig.supxlabel("Error (°)" if given == "tilt" else "True tilt (°)", size=9.5)
     fig.supylabel("Probability", size=9.5)
-    panels.finish(fig, columns=2)
+    panels.finish(fig, columns=2, below=0.56)
     what = "errors at each true tilt" if given == "tilt" else "true tilts behind each estimate"
     across = "error" if given == "tilt" else "tilt"
     return CaptionedFigure(
         fig,
         "kim2018-3" if given == "tilt" else "kim2018-4",
-        f"The {what}, for the {study.who}. The model is on natural stimuli, and its band is from "
-        f"{study.n_resamples:,} simulated experiments.",
-        study.source,
+        f"The {what}, for {whose} from {study.n_resamples:,} simulated experiments.{marks}",
+        panels.with_planes(study),
         f"Twelve panels with the distribution of the {what}.",
         {f"model_natural_artificial[{given}, source, {across}]": np.array(curves)},
         axes={
             given: analysis.BINS.centres,
-            "source": ["model", "natural", "artificial"],
+            "source": [f"model, {name}" for name in lines] if study.model_only else list(lines),
             across: x,
         },
     )
@@ -239,10 +291,12 @@ def distribution_maps(study: TiltStudy) -> CaptionedFigure:
                 image = ax.imshow(scaled, "bone_r", vmin=0, vmax=1, origin="lower", extent=span * 2)
                 ticks = [0, axis.period / 2]
                 ax.set(xticks=ticks, yticks=ticks, xlabel="True tilt (°)")
-                ax.set_title(f"{name.capitalize()}, given {given}", size=9)
+                ax.set_title(f"{name.capitalize()}, given {given}", size=8.5)
         row[0].set_ylabel("Estimate (°)")
     label = f"Probability over its peak, {study.who}"
-    fig.colorbar(image, ax=axes, label=label, location="bottom", shrink=0.4, aspect=30)
+    panels.finish(fig, below=1.2)
+    bar = fig.add_axes((0.33, 0.1, 0.4, 0.025))
+    fig.colorbar(image, bar, label=label, orientation="horizontal")
     return CaptionedFigure(
         fig,
         "kim2018-4s1",
@@ -260,11 +314,14 @@ def distribution_maps(study: TiltStudy) -> CaptionedFigure:
 def beside_the_model(study: TiltStudy) -> CaptionedFigure:
     """Figure 5, supplement 1."""
     named = study.observers[: names.MOST_NAMED]
-    sets = [*(of_observer(name, study.natural) for name in named), study.model]
-    fig = Figure(figsize=(min(8.6, 2.9 * len(sets)), 0.6 + 1.9 * panels.rows_for(len(sets))))
+    sets = [*map(study.natural_of, named), study.model]
+    tallies = [*map(study.natural_tally, named), study.model_tally]
+    size = min(8.6, 2.9 * len(sets)), 0.1 + 2.2 * panels.rows_for(len(sets))
+    fig = panels.unfitted(size)
     for ax, rows, name in zip(panels.wrapped(fig, len(sets)), sets, [*named, "model"], strict=True):
         panels.raw_responses(ax, rows, MODEL if rows is study.model else NATURAL, period=180)
         ax.set_title(safe_label(name), size=9, loc="right")
+    panels.finish(fig)
     return CaptionedFigure(
         fig,
         "kim2018-5s1",
@@ -272,7 +329,7 @@ def beside_the_model(study: TiltStudy) -> CaptionedFigure:
         + names.cut_short(study.observers),
         study.source,
         "A scatter of estimates against true tilt for each observer, and for the model.",
-        {"tallies[observer, tilt, entry]": np.array([tally_of(rows) for rows in sets])},
+        {"tallies[observer, tilt, entry]": np.array(tallies)},
         axes={
             "observer": [*named, "model"],
             "tilt": analysis.BINS.centres,
@@ -282,14 +339,20 @@ def beside_the_model(study: TiltStudy) -> CaptionedFigure:
 
 
 def _both_kinds(study: TiltStudy) -> list[tuple[str, pd.DataFrame, panels.LineStyle]]:
-    return [("natural", study.natural, NATURAL), ("artificial", study.artificial, ARTIFICIAL)]
+    """The observers' trials, or if there are none the model's."""
+    natural = study.model if study.model_only else study.natural
+    planes = study.model_planes if study.model_only else study.artificial
+    return [("natural", natural, NATURAL), ("artificial", planes, ARTIFICIAL)]
+
+
+def _both_tallies(study: TiltStudy) -> list[analysis.Tally]:
+    natural = study.model_tally if study.model_only else study.natural_tally()
+    return [natural, tally_of(_both_kinds(study)[1][1])]
 
 
 def model_fit(study: TiltStudy, observer: TiltObserver) -> CaptionedFigure:
     """Figure 5."""
-    rows, model = study.natural, tally_of(study.model)
-    each = analysis.tally(rows["tilt"], rows["response"], rows["observer"])
-    pooled = analysis.r_squared(each.sum(axis=0), model)
+    pooled = analysis.r_squared(study.natural_tally(), study.model_tally)
     fig = Figure(figsize=(8.4, 6.7))
     upper, lower = fig.subfigures(2, 1, squeeze=False)[:, 0]
     slices = upper.subplots(1, 4, sharey=True)
@@ -301,19 +364,17 @@ def model_fit(study: TiltStudy, observer: TiltObserver) -> CaptionedFigure:
     left, right = lower.subplots(1, 2, width_ratios=[1, 1.5])
     panels.raw_responses(left, study.model, panels.MODEL, period=180)
     right.barh(list(pooled), list(pooled.values()), 0.6, color="0.8", label="pooled")
-    seen = sorted(rows["observer"].unique())
     for k, name in enumerate(study.observers[: names.MOST_NAMED]):
-        if name not in seen:
-            continue
-        tally = each[seen.index(name)]
-        fit = list(analysis.r_squared(tally, model).values())
-        right.plot(fit, list(pooled), ls="", **names.style(k))
+        if (tally := study.natural_tally(name)).counts.any():
+            fit = list(analysis.r_squared(tally, study.model_tally).values())
+            right.plot(fit, list(pooled), ls="", **names.style(k))
     names.add_key(fig, study.observers)
     right.set(xlabel=f"R² of the model with the {study.who}", xlim=(0, 1.03), ylim=(4.5, -0.5))
     right.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2)
     titles = {slices[0]: "Texture cue 0°", left: "The model's estimates", right: "Agreement"}
     for index, (ax, title) in enumerate(titles.items()):
         plot.panel_title(ax, index, title)
+    panels.pin_labels(fig)
     return CaptionedFigure(
         fig,
         "kim2018-5",

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.gridspec import GridSpec
+from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
 from natstat_core._support import Floats
 from natstat_core.plot.style import COLOURS, panel_title
 from natstat_core.tilt import analysis
-from natstat_core.tilt.comparison import tally_of
+from natstat_core.tilt.comparison import TiltStudy, tally_of
 
 LineStyle = dict[str, Any]
 
@@ -20,6 +22,7 @@ NATURAL: LineStyle = {"color": COLOURS["blue"], "marker": "o", "ms": 3.5, "lw": 
 ARTIFICIAL: LineStyle = {"color": COLOURS["vermilion"], "marker": "s", "ms": 3.2, "lw": 1}
 ALTERNATIVE: LineStyle = {"color": COLOURS["green"], "marker": "^", "ms": 3.8, "lw": 1}
 MODEL: LineStyle = {"color": "black", "lw": 1.3}
+PUBLISHED: LineStyle = {"color": COLOURS["purple"], "marker": "v", "ms": 6, "lw": 0}
 GUIDE: LineStyle = {"color": "0.6", "ls": "--", "lw": 0.7}
 
 TILTS = np.append(analysis.BINS.centres, 180)
@@ -35,6 +38,7 @@ ENOUGH = 5 * len(analysis.BINS)
 """The fewest trials from which a curve over tilt is drawn: five to a bin."""
 
 _MAX_DOTS, _ACROSS = 4000, 4
+_TITLE, _LEGEND_ROW = 0.3, 0.21  # inches
 _SUMMARY_LABELS = [
     ("Estimated tilt (°)", "Count ratio"),
     ("True tilt (°)", "Mean estimate (°)"),
@@ -42,10 +46,38 @@ _SUMMARY_LABELS = [
 ]
 
 
-def grid(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:
-    """Return a figure as wide as the page, and its panels as ``[row, column]``."""
-    fig = Figure(figsize=(min(8.6, 2.9 * columns + 0.5), height))
+def grid(
+    rows: int, columns: int, height: float, named: bool = False, **options: Any
+) -> tuple[Figure, np.ndarray]:
+    """Return a figure as wide as the page, and its panels as ``[row, column]``.
+
+    Measuring labels takes longer than drawing them, so :func:`finish` gives the panels fixed
+    margins, unless they are ``named`` with the observers' names, which may have any length.
+    """
+    size = min(8.6, 2.9 * columns + 0.5), height
+    fig = Figure(figsize=size, layout="constrained") if named else unfitted(size)
     return fig, np.asarray(fig.subplots(rows, columns, squeeze=False, **options))
+
+
+def unfitted(size: tuple[float, float]) -> Figure:
+    """Return a figure whose panels stay where they are put."""
+    return Figure(figsize=size, layout="none")  # type: ignore[arg-type]  # The stubs lack it.
+
+
+def spaced(
+    fig: Figure,
+    rows: int,
+    columns: int,
+    margins: tuple[float, float, float],
+    gaps: tuple[float, float],
+    **options: Any,
+) -> GridSpec:
+    """Return cells with ``margins`` to the left, below and above, and ``gaps``, all in inches."""
+    (width, height), (left, bottom, top) = fig.get_size_inches(), margins
+    across = (width - left - 0.18 - (columns - 1) * gaps[0]) / columns
+    down = (height - bottom - top - (rows - 1) * gaps[1]) / rows
+    box = left / width, bottom / height, 1 - 0.18 / width, 1 - top / height
+    return GridSpec(rows, columns, fig, *box, gaps[0] / across, gaps[1] / down, **options)
 
 
 def wrapped(fig: FigureBase, count: int) -> list[Axes]:
@@ -67,8 +99,12 @@ def closed(values: Floats) -> Floats:
 def dots(ax: Axes, x: ArrayLike, y: ArrayLike, limits: tuple[int, int], colour: str) -> None:
     """Draw angles against angles: at most a few thousand, chosen at random."""
     low, high = limits
-    points = (np.array([x, y], float) - low) % (high - low) + low
-    shown = points[:, np.random.default_rng(0).permutation(points.shape[1])[:_MAX_DOTS]]
+    across, up = np.asarray(x, float), np.asarray(y, float)
+    chosen = np.random.default_rng(0).choice(len(up), min(len(up), _MAX_DOTS), replace=False)
+    if np.isnan(across[chosen] + up[chosen]).any():
+        known = np.flatnonzero(~np.isnan(across + up))
+        chosen = np.random.default_rng(0).choice(known, min(len(known), _MAX_DOTS), replace=False)
+    shown = (np.array([across[chosen], up[chosen]]) - low) % (high - low) + low
     size, alpha = (
         (1.8, 0.45) if shown.shape[1] > 500 else (4.5 if shown.shape[1] > 100 else 6.5, 0.8)
     )
@@ -85,9 +121,8 @@ def raw_responses(ax: Axes, rows: pd.DataFrame, style: LineStyle, period: int = 
         lacking(ax, "no such trials")
 
 
-def summaries(axes: np.ndarray, rows: pd.DataFrame, label: str, style: LineStyle) -> Floats:
+def summaries(axes: np.ndarray, tally: analysis.Tally, label: str, style: LineStyle) -> Floats:
     """Draw counts, means and variances on three panels, and return the three curves."""
-    tally = tally_of(rows)
     measures = analysis.count_ratio, analysis.bias, analysis.variance
     curves = closed(np.array([measure(tally) for measure in measures]))
     curves[1] += TILTS
@@ -97,7 +132,8 @@ def summaries(axes: np.ndarray, rows: pd.DataFrame, label: str, style: LineStyle
         axes[0].axhline(1, **GUIDE)
         axes[1].axline((0, 0), slope=1, **GUIDE)
     for ax, curve, (across, up) in zip(axes, curves, _SUMMARY_LABELS, strict=True):
-        ax.plot(TILTS, curve, label=label if len(rows) else None, clip_on=ax is axes[1], **style)
+        shown = label if tally.counts.any() else None
+        ax.plot(TILTS, curve, label=shown, clip_on=ax is axes[1], **style)
         ax.set(xlabel=across, ylabel=up, xlim=(0, 180), xticks=[0, 90, 180], box_aspect=1)
     highest = max(np.nanmax(line.get_ydata(), initial=0) for line in axes[0].lines)
     axes[0].set_ylim(0, max(3.5, 1.05 * highest))
@@ -112,23 +148,31 @@ def summary_numbers(curves: dict[str, Floats]) -> dict[str, Floats]:
     return {f"{name}[summary, tilt]": values for name, values in curves.items()}
 
 
-def summary_row(axes: np.ndarray, rows: pd.DataFrame, label: str, style: LineStyle) -> Floats:
+def summary_row(
+    axes: np.ndarray,
+    rows: pd.DataFrame,
+    label: str,
+    style: LineStyle,
+    tally: analysis.Tally | None = None,
+    period: int = 360,
+) -> Floats:
     """Draw the raw responses, and their :func:`summaries` if there are enough, on four panels."""
-    raw_responses(axes[0], rows, style)
+    raw_responses(axes[0], rows, style, period)
     if 0 < len(rows) < ENOUGH:
         if not axes[1].lines:
             for ax in axes[1:]:
                 lacking(ax, f"needs {ENOUGH} trials,\nand has {len(rows)}")
-        rows = rows[:0]
-    return summaries(axes[1:], rows, label, style)
+        tally = tally_of(rows[:0])
+    return summaries(axes[1:], tally_of(rows) if tally is None else tally, label, style)
 
 
 def conditional(ax: Axes, tally: Floats, index: int, given: str, **style: Any) -> Floats:
     """Draw one bin's distribution: of errors ``given`` "tilt", or of tilts given "estimate"."""
-    x, values = conditional_values(tally, index, given)
-    ax.plot(x, values, **style)
-    ax.set(xlim=(x[0], x[-1]), xticks=x[::6])
-    return values
+    x, values = conditional_values(tally, given)
+    if not ax.lines:
+        ax.set(xlim=(x[0], x[-1]), xticks=x[::6])
+    ax.plot(x, values[index], **style)
+    return np.asarray(values[index])
 
 
 def conditional_row(axes: np.ndarray, tally: Floats, given: str, style: LineStyle) -> None:
@@ -136,16 +180,19 @@ def conditional_row(axes: np.ndarray, tally: Floats, given: str, style: LineStyl
     for ax, index in zip(axes, (0, 3, 6, 9), strict=True):
         conditional(ax, tally, index, given, **style)
         name, across = ("True tilt", "Error") if given == "tilt" else ("Estimate", "True tilt")
-        ax.set(xlabel=f"{across} (°)", ylim=(0, 0.7))
+        ax.set_xlabel(f"{across} (°)")
         ax.set_title(f"{name} {15 * index}°", size=9)
+    top = max(0.7, *(1.05 * ax.dataLim.ymax for ax in axes))
+    for ax in axes:
+        ax.set_ylim(0, top)
     axes[0].set_ylabel("Probability")
 
 
-def conditional_values(tallies: Floats, index: int, given: str) -> tuple[Floats, Floats]:
-    """Return the abscissa and the probabilities that :func:`conditional` draws."""
+def conditional_values(tallies: Floats, given: str) -> tuple[Floats, Floats]:
+    """Return the abscissa and the probabilities that :func:`conditional` draws, for every bin."""
     if given == "tilt":
-        return TILTS - 90, closed(analysis.errors_given_tilt(tallies)[..., index, :])
-    return TILTS, closed(analysis.tilts_given_estimate(tallies)[..., index, :])
+        return TILTS - 90, closed(analysis.errors_given_tilt(tallies))
+    return TILTS, closed(analysis.tilts_given_estimate(tallies))
 
 
 def lacking(ax: Axes, reason: str) -> None:
@@ -153,13 +200,46 @@ def lacking(ax: Axes, reason: str) -> None:
     ax.text(0.5, 0.5, reason, transform=ax.transAxes, ha="center", va="center", size=8.5)
 
 
-def finish(fig: Figure, axes: Any = (), titles: Iterable[str] = (), columns: int = 4) -> None:
-    """Letter some panels, and gather every labelled curve into one legend."""
+def with_planes(study: TiltStudy) -> str:
+    """The data of a figure that also shows planes, in words."""
+    planes = f", and on {len(study.model_planes):,} rendered planes"
+    return study.source + planes * study.model_only
+
+
+def finish(
+    fig: Figure, axes: Any = (), titles: Iterable[str] = (), columns: int = 4, below: float = 0.52
+) -> None:
+    """Letter some panels, gather every labelled curve into one legend, and place the labels.
+
+    The panels of a :func:`grid` get ``below`` inches under them.
+    """
     for index, (ax, title) in enumerate(zip(axes, titles, strict=False)):
         panel_title(ax, index, title)
     entries: dict[str, Any] = {}
     for ax in fig.axes:
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
+    is_fitted = fig.get_constrained_layout()
     if entries:
-        fig.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        place: Any = "outside upper center" if is_fitted else "upper center"
+        fig.legend(entries.values(), entries, loc=place, ncols=columns)
+    pin_labels(fig)
+    cells: Any = fig.axes[0].get_gridspec()
+    if not is_fitted and cells.left is None:
+        first, last = fig.axes[0], fig.axes[-1]
+        across = 0.3 if first.get_shared_y_axes().joined(first, last) else 0.68
+        down = 0.36 if first.get_shared_x_axes().joined(first, last) else 0.76
+        top = _TITLE + _LEGEND_ROW * -(-len(entries) // columns) + 0.1 * bool(entries)
+        fixed = spaced(fig, cells.nrows, cells.ncols, (0.66, below, top), (across, down))
+        sides = ("left", "bottom", "right", "top", "wspace", "hspace")
+        fig.subplots_adjust(*(getattr(fixed, side) for side in sides))
+
+
+def pin_labels(fig: Figure) -> None:
+    """Put titles and labels at fixed distances from their panels, so that no tick is measured."""
+    left = ScaledTranslation(-0.42, 0, fig.dpi_scale_trans)
+    down = ScaledTranslation(0, -0.27, fig.dpi_scale_trans)
+    for ax in fig.axes:
+        ax.set_title(ax.get_title("center"), loc="center", y=1)
+        ax.xaxis.set_label_coords(0.5, 0, ax.transAxes + down)
+        ax.yaxis.set_label_coords(0, 0.5, ax.transAxes + left)

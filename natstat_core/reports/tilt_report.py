@@ -14,43 +14,45 @@ from natstat_core.reports import (
     tilt_estimates as estimates,
     tilt_panels as panels,
 )
-from natstat_core.reports.captions import CaptionedFigure, Withheld, safe_label
+from natstat_core.reports.captions import CaptionedFigure, Drawing, Withheld, safe_label
 from natstat_core.reports.tilt_panels import ARTIFICIAL, ENOUGH, MAX_TEXTURES, NATURAL
 from natstat_core.tilt.comparison import TiltStudy, as_model, near_planar, performance
 from natstat_core.tilt.observer import TiltObserver
 
 _Draw = Callable[[TiltStudy], CaptionedFigure]
-_TO_CORRELATE = 12
+_TO_CORRELATE, _LOOKED_AT = 12, 20_000
 
 
 def supported(
     study: TiltStudy, prior: Floats, observer: TiltObserver
-) -> Iterator[CaptionedFigure | Withheld]:
-    """Yield each figure that the trials can bear, and for the others what they need."""
+) -> Iterator[Drawing | Withheld]:
+    """Yield what draws each figure that the trials can bear, and for the others what they need."""
     natural, planes = study.natural, study.artificial
 
     def different(rows: pd.DataFrame, *columns: str) -> int:
-        known = rows.dropna(subset=list(columns)) if has_values(rows, *columns) else rows[:0]
-        return len(np.unique(study.stimulus_numbers(known)))
+        if not has_values(rows, *columns):
+            return 0
+        numbers = study.stimulus_numbers(rows.dropna(subset=list(columns)))
+        return int(numbers.max()) + 1
 
     stimuli, bumpy = different(natural, "tilt"), different(natural, "tilt_variance")
     placed = max(different(natural, "slant"), different(natural, "distance"))
     modelled = different(natural, "model")
     named = natural.dropna(subset="stimulus") if "stimulus" in natural else natural[:0]
     sharing = int(named.groupby("stimulus")["observer"].nunique().max()) if len(named) else 0
-    most = int(natural["observer"].value_counts().max()) if len(natural) else 0
+    most = int(study.natural_tallies.counts.sum(axis=(1, 2)).max())
     by_texture = int(planes["kind"].value_counts().min()) if len(planes) else 0
     flat = min(different(near_planar(natural), "tilt"), len(planes))
 
     def given(
         count: int, least: int, what: str, numbers: str, *figures: _Draw
-    ) -> Iterator[CaptionedFigure | Withheld]:
+    ) -> Iterator[Drawing | Withheld]:
         if count < least:
             yield Withheld(numbers, f"{least} {what}", f"{count:,}")
         else:
-            yield from (draw(study) for draw in figures)
+            yield from (partial(draw, study) for draw in figures)
 
-    yield from (scores(study), answers(study))
+    yield from (partial(scores, study), partial(answers, study))
     trials, sizes = max(len(natural), len(planes)), max(len(study.aperture_trials()), 1)
     yield from given(trials, ENOUGH, "natural trials, or trials of planes", "2", estimates.overview)
     yield from given(sizes, 2, "sizes of aperture", "2S1", estimates.apertures)
@@ -58,7 +60,7 @@ def supported(
         what = "natural trials by one observer"
         yield from given(most, ENOUGH, what, "2S2", estimates.each_observer)
     yield from given(by_texture, ENOUGH, "trials of every texture", "2S3", estimates.each_texture)
-    yield estimates.signed_counts(study, prior)
+    yield partial(estimates.signed_counts, study, prior)
     wide = len(study.full_field)
     yield from given(wide, ENOUGH, "trials in full field", "2S5", estimates.full_field)
     spreads = [partial(estimates.distributions, given=name) for name in ("tilt", "estimate")]
@@ -88,7 +90,7 @@ def supported(
 def scores(study: TiltStudy) -> CaptionedFigure:
     """Each observer's mean error, with and without the sign."""
     shown = study.observers[: names.MOST_NAMED]
-    fig, axes = panels.grid(1, 2, 1.5 + 0.32 * len(shown), sharey=True)
+    fig, axes = panels.grid(1, 2, 1.5 + 0.32 * len(shown), named=True, sharey=True)
     fig.set_figwidth(8)
     kinds = (
         (study.natural, "natural", NATURAL, -0.15),
@@ -116,16 +118,17 @@ def scores(study: TiltStudy) -> CaptionedFigure:
 
 def answers(study: TiltStudy) -> CaptionedFigure:
     """Every answer to each kind of stimulus, with the model's."""
-    trials = study.responses
+    trials = study.trials
     kinds = list(trials.groupby("kind")) if "kind" in trials else [("natural", trials)]
     kinds = sorted(kinds, key=lambda each: each[0] != "natural")[: 1 + MAX_TEXTURES]
-    fig, axes = panels.grid(2, len(kinds), 4.9)
+    fig, axes = panels.grid(2, len(kinds), 4.9 if len(kinds) < 4 else 4.4)
     for (above, below), (kind, rows) in zip(axes.T, kinds, strict=True):
         for ax, period in ((above, 360), (below, 180)):
             panels.raw_responses(ax, rows, NATURAL if kind == "natural" else ARTIFICIAL, period)
             ax.axline((0, 0), slope=1, **panels.GUIDE)
         if has_values(rows, "model"):
-            model = as_model(rows).head(200)[["tilt", "response"]].to_numpy().T % 180
+            each = as_model(rows[:: -(-len(rows) // _LOOKED_AT)])[["tilt", "response"]]
+            model = each.sample(min(len(each), 200), random_state=0).to_numpy().T % 180
             below.plot(*model, "k+", ms=5, mew=0.8, label="model", clip_on=False)
         above.set_title(safe_label(kind))
     panels.finish(fig)

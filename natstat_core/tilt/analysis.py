@@ -17,6 +17,7 @@ from natstat_core.tilt.experiment import SIGNED_BINS
 
 BINS = binning.CircularAxis(12, period=180)
 _SHAPE = (len(BINS), len(BINS) + 3)
+_BLOCK = 2**14  # trials whose temporaries stay in the processor's cache
 
 
 class Tally(Plottable, np.ndarray):
@@ -85,10 +86,17 @@ def tally(tilt: ArrayLike, estimate: ArrayLike, units: ArrayLike | None = None) 
     >>> float(mean_error(tally([0, 90, 90], [170, 100, 120])))
     15.0
     """
-    if units is None:
-        return Tally.of(tally(tilt, estimate, np.zeros(np.shape(tilt), int)).sum(axis=0))
-    codes, levels = pd.factorize(_flat(units), sort=True)
-    return _summed(_terms(tilt, estimate), codes, len(levels))
+    if np.shape(tilt) != np.shape(estimate):
+        raise InputError(f"the shapes are {np.shape(tilt)} and {np.shape(estimate)}: give pairs")
+    tilts, estimates = as_floats(tilt).ravel(), as_floats(estimate).ravel()
+    codes, count = np.zeros(len(tilts), int), 1
+    if units is not None:
+        codes, levels = pd.factorize(_flat(units), sort=True)
+        count = len(levels)
+    total, step = np.zeros((count, *_SHAPE)), max(_BLOCK, 100 * count)
+    for block in (slice(start, start + step) for start in range(0, len(tilts), step)):
+        total += _summed(_terms(tilts[block], estimates[block]), codes[block], count)
+    return Tally.of(total[0] if units is None else total)
 
 
 def evenly(tallies: Floats) -> Tally:
@@ -330,7 +338,25 @@ def errors(tilt: ArrayLike, estimate: ArrayLike, corrected: bool = False) -> Flo
     raw = circular.difference(estimate, tilt, 180)
     if not corrected:
         return raw
-    return circular.difference(raw, bias(tally(tilt, estimate))[BINS.index(tilt)], 180)
+    return unbiased(raw, tilt, tally(tilt, estimate))
+
+
+def unbiased(error: ArrayLike, tilt: ArrayLike, tallied: Floats) -> Floats:
+    """Take the bias at each trial's true tilt off its error.
+
+    Parameters
+    ----------
+    error, tilt
+        Of one shape, in degrees.
+    tallied
+        The :class:`Tally` that gives the biases.
+
+    Returns
+    -------
+    ndarray
+        From −90° to 90°.
+    """
+    return circular.difference(error, bias(tallied)[BINS.index(tilt)], 180)
 
 
 def cost(tilt: ArrayLike, estimate: ArrayLike) -> Floats:
@@ -487,12 +513,12 @@ def _flat(units: ArrayLike) -> "pd.Series[Any]":
 
 def _terms(tilt: ArrayLike, estimate: ArrayLike) -> Floats:
     """For each trial: its two bins, whether both are known, and what it adds to the three sums."""
-    if np.shape(tilt) != np.shape(estimate):
-        raise InputError(f"the shapes are {np.shape(tilt)} and {np.shape(estimate)}: give pairs")
     error = circular.difference(estimate, tilt, 180)
     vectors, known = circular.to_vectors(error, 180), ~np.isnan(error)
     terms = [BINS.index(tilt), BINS.index(estimate), known, vectors.real, vectors.imag, abs(error)]
-    return np.where(known, terms, 0).reshape(len(terms), -1)
+    table = np.array(terms, float)
+    table[:, ~known] = 0
+    return table
 
 
 def _summed(terms: Floats, units: np.ndarray, count: int) -> Tally:
