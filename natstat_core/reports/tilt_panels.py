@@ -182,9 +182,9 @@ def conditional_row(axes: np.ndarray, tally: Floats, given: str, style: LineStyl
         name, across = ("True tilt", "Error") if given == "tilt" else ("Estimate", "True tilt")
         ax.set_xlabel(f"{across} (°)")
         ax.set_title(f"{name} {15 * index}°", size=9)
-    top = max(0.7, *(1.05 * ax.dataLim.ymax for ax in axes))
+    highest = np.nan_to_num([line.get_ydata() for ax in axes for line in ax.lines]).max()
     for ax in axes:
-        ax.set_ylim(0, top)
+        ax.set_ylim(0, max(0.7, 1.05 * float(highest)))
     axes[0].set_ylabel("Probability")
 
 
@@ -202,7 +202,7 @@ def lacking(ax: Axes, reason: str) -> None:
 
 def with_planes(study: TiltStudy) -> str:
     """The data of a figure that also shows planes, in words."""
-    planes = f", and on {len(study.model_planes):,} rendered planes"
+    planes = f", and on the {len(study.model_planes):,} rendered planes for which it has an answer"
     return study.source + planes * study.model_only
 
 

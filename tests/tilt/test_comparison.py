@@ -49,3 +49,9 @@ def test_a_figure_shows_people_if_there_are_any_and_otherwise_the_papers_values(
         assert any(label.startswith("people") for label in labels) == (responses is people)
         assert any("paper" in label for label in labels) == (responses is not people)
         assert "simulated" not in " ".join([*labels, figure.caption, figure.data])
+
+
+def test_a_few_trials_can_be_drawn_though_most_tilts_have_none(pool):
+    few = pool.head(3).assign(observer="ann", response=10.0, tilt=20.0, tilt_variance=0.0)
+    figure = tilt_errors.near_planar(comparison.TiltStudy(few, pool, pool))
+    assert figure.fig.axes[-1].get_ylim() == (0, 0.7)
