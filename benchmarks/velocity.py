@@ -10,7 +10,7 @@ import skimage.data
 
 from benchmarks.timing import Job
 from natstat_core.motion import SeenMotion, estimate_velocity, movies
-from natstat_core.motion.beyond.likelihood import CELL
+from natstat_core.motion.beyond.cells import CELL
 
 VELOCITY = (3.3, 1.6)
 PRESETS = {"medium": cv2.DISOPTICAL_FLOW_PRESET_MEDIUM, "fast": cv2.DISOPTICAL_FLOW_PRESET_FAST}

@@ -141,6 +141,22 @@ def item(_: Any, array: Any, index: Any) -> Any:
 
 
 @_intrinsic
+def gather(_: Any, array: Any, places: Any) -> Any:
+    """Read a contiguous float32 array at the flat index that each lane holds, under 2²⁴."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        indices, values = builder.fptosi(arguments[1], _INDICES), _FLOATS(ir.Undefined)
+        for lane in map(ir.IntType(32), range(LANES)):
+            address = builder.gep(data, [builder.extract_element(indices, lane)])
+            values = builder.insert_element(values, builder.load(address), lane)
+        return values
+
+    if array.dtype == types.float32 and array.layout == "C":
+        return _VALUES(array, _VALUES), generate
+
+
+@_intrinsic
 def store(_: Any, array: Any, index: Any, values: Any) -> Any:
     """Undo :func:`load`. Into an int32 array, it drops the fractions."""
 

@@ -5,8 +5,9 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from operator import length_hint
 from typing import Any, TypeVar
 
 from natstat_core._support.errors import InputError
@@ -29,9 +30,11 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_threads(function: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
-    """Yield ``function(item)`` in order, holding only a few results at a time."""
-    threads = min(thread_count(), len(items))
+def map_threads(
+    function: Callable[[Item], Outcome], items: Iterable[Item], most: int | None = None
+) -> Iterator[Outcome]:
+    """Yield ``function(item)`` in order, holding only a few at a time. A stream needs ``most``."""
+    threads = min(thread_count(), most or length_hint(items))
     if threads <= 1:
         yield from map(function, items)
         return
@@ -77,7 +80,7 @@ def _run_adopted(index: int) -> Any:
 
 
 def map_in_order(
-    executor: Executor, function: Callable[[Item], Outcome], items: Sequence[Item], ahead: int
+    executor: Executor, function: Callable[[Item], Outcome], items: Iterable[Item], ahead: int
 ) -> Iterator[Outcome]:
     """As ``executor.map``, but with only ``ahead`` items submitted and not yet yielded."""
     pending: deque[Future[Outcome]] = deque()

@@ -40,3 +40,28 @@ def gabor_amplitude(movie: Floats, fps: float, record: np.void) -> Floats:
     t = np.arange(span) / span - 0.5
     taps = np.exp(-(t**2) / (2 * 0.3**2) + 2j * np.pi * temporal_frequency * span / fps * t)
     return np.asarray(abs(signal.convolve((movie * patch).sum(axis=(1, 2)), taps, mode="same")))
+
+
+def log_likelihood(shift: Floats, waves: Floats, weight: Floats, phase: Floats) -> Floats:
+    """Return how well shifts ``[..., right or down]`` undo the turn of each Fourier component."""
+    return np.asarray(np.cos(phase + shift @ waves) @ weight)
+
+
+def cell_means(first: Floats, second: Floats, shift: np.ndarray) -> tuple[Floats, Floats]:
+    """Move a band back by a ``shift`` for each cell of 4 × 4 pixels, and compare it with the first.
+
+    Returns each cell's mean of the products that give a correlation, and of those that give a
+    further step. NaN counts as 0.
+    """
+    y, x = np.indices(first.shape)
+    moved = ndimage.map_coordinates(shift, [y / 4, x / 4], order=1, mode="nearest")
+    second = ndimage.map_coordinates(second, [y + moved.imag, x + moved.real], order=1, cval=np.nan)
+    down, right = np.gradient((first + second) / 2)
+
+    def products(a: Any, b: Any, miss: Any) -> Any:
+        terms = np.array([a * a, b * b, a * b, a * miss, b * miss, miss * miss])
+        padded = np.pad(np.where(np.isnan(a + b + miss), 0, terms), [(0, 0), (2, 4), (2, 4)])
+        rows, columns = shift.shape
+        return padded[:, : 4 * rows, : 4 * columns].reshape(6, rows, 4, columns, 4).mean((2, 4))
+
+    return products(first, second, 0 * first)[:3], products(right, down, first - second)

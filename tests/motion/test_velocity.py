@@ -200,7 +200,9 @@ def test_a_stream_may_refill_one_buffer():
     np.testing.assert_array_equal(estimate_velocity(stream()).velocity, expected)
 
 
-def test_only_the_maps_grow_with_the_movie():
+def test_only_the_maps_grow_with_the_movie(monkeypatch):
+    monkeypatch.setenv("NATSTAT_THREADS", "1")
+
     def peak(count):
         tracemalloc.start()
         estimate_velocity(np.roll(PHOTO[:240, :320], 2 * time, axis=1) for time in range(count))
@@ -241,12 +243,28 @@ def test_a_place_outside_the_movie_is_refused(place):
         estimate_velocity(np.zeros((3, 48, 40))).at(*place)
 
 
-@pytest.mark.parametrize("speed", [0.7, 1.0, 1.4])
-def test_a_slow_quarter_of_the_dots_is_not_seen_at_the_mean_speed_of_all(speed):
-    movie = movies.dots((8, 240, 320), toward(200, speed), coherence=0.25, density=0.01, rng=12)
+@pytest.mark.parametrize("noise", ["moving", "replaced"])
+@pytest.mark.parametrize("speed", [0.3, 0.5, 0.7, 1.0, 1.4])
+def test_a_slow_quarter_of_the_dots_is_not_seen_at_the_mean_speed_of_all(speed, noise):
+    truth, shape = toward(200, speed), (15, 240, 320)
+    movie = movies.dots(shape, truth, coherence=0.25, noise=noise, density=0.01, rng=12)
     seen = estimate_velocity(filmed(movie.frames))
-    assert_near(seen.overall, movie.velocity, share=0.25)
+    assert_near(seen.overall, truth)
     assert abs(seen.overall.speed - speed) < 2 * np.nanmedian(seen.uncertainty)
+
+
+def test_a_slow_faint_picture_is_not_taken_for_a_few_fast_dots():
+    frames = movies.sliding(PHOTO, (8, 240, 320), (0.4, 0.3)).frames
+    noisy = frames + np.random.default_rng(0).normal(0, 0.1, frames.shape)
+    assert_near(estimate_velocity(noisy).overall, (0.4, 0.3))
+
+
+def test_threads_change_nothing(monkeypatch):
+    frames, runs = movies.disturbance("swirl", PHOTO[:200, :300], 19, (3, 1)).frames, []
+    for threads in "13":
+        monkeypatch.setenv("NATSTAT_THREADS", threads)
+        runs.append(estimate_velocity(frames).velocity)
+    np.testing.assert_array_equal(*runs)
 
 
 def test_a_hot_pixel_does_not_matter():

@@ -1,7 +1,5 @@
 """Finding the picture between a movie's black bars, whose still edges would hold motion back."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from natstat_core._support import Singles
@@ -14,11 +12,11 @@ _SOFT = 8  # pixels over which compression may smear a bar's edge
 _LEAST_SIDE = 16
 
 
-def picture_box(frames: Sequence[Singles]) -> Box:
+def picture_box(frames: Singles) -> Box:
     """Return the rows and columns that lie within any bars, in frames whose range is about 1."""
     rows, columns = frames[0].shape
-    top, bottom = (_depth([frame[::way] for frame in frames]) for way in (1, -1))
-    left, right = (_depth([frame.T[::way] for frame in frames]) for way in (1, -1))
+    top, bottom = (_depth(frames[:, ::way]) for way in (1, -1))
+    left, right = (_depth(frames.mT[:, ::way]) for way in (1, -1))
     whole, box = np.s_[0:rows, 0:columns], np.s_[top : rows - bottom, left : columns - right]
     if box == whole or min(frames[0][box].shape) < _LEAST_SIDE:
         return whole
@@ -27,12 +25,12 @@ def picture_box(frames: Sequence[Singles]) -> Box:
     return box if change[box].sum() >= 0.5 * change.sum() else whole
 
 
-def _depth(frames: Sequence[Singles]) -> int:
+def _depth(frames: Singles) -> int:
     """How many rows at the top are a bar: flat in every frame, up to a long and still edge."""
     level = np.median(frames[0][0])
 
     def differs(row: int) -> float:
-        return float(np.mean(np.abs([frame[row] - level for frame in frames]) > _FLAT))
+        return float(np.mean(np.abs(frames[:, row] - level) > _FLAT))
 
     rows = len(frames[0])
     flat = next((row for row in range(rows) if differs(row)), 0)
