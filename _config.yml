@@ -2,7 +2,7 @@ title: Natural Scene Statistics and Ideal Observers
 author: the natstat-core authors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.venv, _site, _build, my-notebooks, .pytest_cache, "**.ipynb_checkpoints"]
+exclude_patterns: [.venv, _site, _build, .natstat-cache, my-notebooks, .pytest_cache, "**.ipynb_checkpoints"]
 
 # For `jupyter-book build .`. `natstat build` runs the chapters itself, and turns this off.
 execute:

@@ -1,7 +1,5 @@
 """The ``natstat`` command. What a command uses loads when it runs, so ``--help`` is quick."""
 
-import atexit
-import gc
 import logging
 import os
 import signal
@@ -15,6 +13,7 @@ from typing import Any
 import typer
 
 from natstat_core._support import InputError
+from natstat_core._support.building import collect_seldom
 from natstat_core._support.errors import explained
 from natstat_core.cli import book, contours, experiments, grouping, image_sets, motion, tilt
 
@@ -35,10 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # We fill the cores ourselves, and the linear algebra's own threads would fight with ours.
     for library in ("OPENBLAS", "MKL", "OMP"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    # Importing makes millions of objects and no garbage, and at exit nothing needs collecting.
-    gc.set_threshold(100_000, 20, 100)
-    # OpenImageIO would report all that is left uncollected.
-    atexit.register(lambda: None if "OpenImageIO" in sys.modules else gc.freeze())
+    collect_seldom()
     # The decoders grumble about a damaged file before they fail, and our one line says it better.
     warnings.filterwarnings("ignore", module="PIL")
     for decoder in ("PIL", "imagecodecs", "tifffile"):

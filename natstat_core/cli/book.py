@@ -13,6 +13,8 @@ from natstat_core.cli.options import DataDir, Parameters, parsed
 
 app = typer.Typer()
 
+_CACHE = ".natstat-cache"
+
 
 @app.command()
 def build(
@@ -26,13 +28,23 @@ def build(
     repository: Annotated[
         str | None, Option(metavar="URL", help="Link to this GitHub repository, and to Binder.")
     ] = None,
+    cache: Annotated[
+        bool, Option(help=f"Keep chapters in {_CACHE}, and run only what changed.")
+    ] = True,
 ) -> None:
     """Run the chapters and build the book.
 
     -p NAME VALUE reaches every chapter that declares NAME, and -p CHAPTER.NAME VALUE only one.
     """
     build = partial(publish.build_book, check=check, accept=accept, pdf=pdf, report=typer.echo)
-    build(out, data, only or [], parsed(parameter), repository=repository)
+    build(
+        out,
+        data,
+        only or [],
+        parsed(parameter),
+        repository=repository,
+        cache=_CACHE if cache else None,
+    )
 
 
 @app.command()

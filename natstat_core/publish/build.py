@@ -5,15 +5,15 @@ import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
 
-from natstat_core._support import InputError, PathLike
+from natstat_core._support import InputError, PathLike, counted
 from natstat_core.publish import downloads, listings, reference, scorecard, sources
-from natstat_core.publish.execute import Run, run_chapters
-from natstat_core.publish.install import check_free, install
+from natstat_core.publish.cache import CachedChapter, held, sphinx_folder
+from natstat_core.publish.execute import run_chapters
+from natstat_core.publish.install import check_free, drafted
 from natstat_core.publish.measurements import measurements_wanted, supply_data
 from natstat_core.publish.pdf import find_browser, print_book
 from natstat_core.publish.records import FIGURE, Row, claims_in, records_in
@@ -32,6 +32,7 @@ def build_book(
     accept: bool = False,
     pdf: bool = False,
     repository: str | None = None,
+    cache: PathLike | None = None,
     source: Path | None = None,
     report: Callable[[str], None] = print,
 ) -> None:
@@ -55,6 +56,9 @@ def build_book(
         Also write ``html/book.pdf``.
     repository
         The address of the book's repository on GitHub, for links to it and to Binder.
+    cache
+        A folder in which to keep executed chapters, so that a later build runs only those that
+        have changed. ``check`` and ``accept`` run them all.
     """
     out, source, parameters = Path(out), source or sources.source_folder(), parameters or {}
     if accept and (check or parameters or data_dir is not None):
@@ -67,30 +71,32 @@ def build_book(
     wanted = measurements_wanted(defaults, values, parameters, data_dir)
     check_free(out, ["html/index.html", *(f"notebooks/{name}.ipynb" for name in values)])
 
-    out.mkdir(parents=True, exist_ok=True)
-    # Beside the output, so that installing is a matter of renaming.
-    with TemporaryDirectory(dir=out.resolve(), prefix=".natstat-") as scratch:
-        stage, finished = Path(scratch, "stage"), Path(scratch, "finished")
+    with drafted(out) as (scratch, finished), held(cache, scratch / "cache") as kept:
+        stage, fresh = scratch / "stage", check or accept
         copy_sources(source, stage, [name for name in defaults if name not in values], repository)
         if data_dir is not None:
-            supply_data(data_dir, wanted, defaults, values, Path(scratch), report)
-        (finished / "figures").mkdir(parents=True)
-        runs = {
-            name: Run(stage / "notebooks" / f"{name}.ipynb", given, finished / "figures")
+            supply_data(data_dir, wanted, defaults, values, scratch, report)
+        chapters = {
+            name: CachedChapter(kept, stage / "notebooks" / f"{name}.ipynb", given)
             for name, given in values.items()
         }
+        runs = {n: one.fresh_run() for n, one in chapters.items() if fresh or not one.is_current()}
+        if len(runs) < len(chapters):
+            report(f"Kept {counted(len(chapters) - len(runs), 'unchanged chapter')} from {cache}")
         for name, seconds in run_chapters(runs):
+            chapters[name].keep()
             report(f"Ran {name} in {seconds:.0f} s")
-        notebooks = {n: nbformat.read(stage / "notebooks" / f"{n}.ipynb", 4) for n in values}
+        notebooks = {name: one.deliver(finished / "figures") for name, one in chapters.items()}
         figures, claims = records_in(notebooks, FIGURE), claims_in(notebooks)
-        moved = _compare(notebooks, finished, source, report) if check or accept else {}
+        moved = _compare(notebooks, finished, source, report) if fresh else {}
         if check and moved:
             raise InputError(
                 f"numbers moved in {', '.join(moved)}, as listed above: "
                 "if that is meant, run natstat build --accept"
             )
-        _make_site(stage, finished, notebooks, figures, claims, browser)
-        install(finished, out)
+        _fill_pages(stage, notebooks, figures, claims, with_pdf=bool(browser))
+        with sphinx_folder(kept, stage, fresh) as book:
+            _make_site(book, finished, notebooks, claims, browser)
     if accept:
         reference.accept(moved, source / reference.FOLDER)
         report(f"Accepted the new numbers of {', '.join(moved) or 'no chapter'}")
@@ -112,20 +118,28 @@ def _compare(
     return {chapter: numbers[chapter] for chapter in changes}
 
 
-def _make_site(
+def _fill_pages(
     stage: Path,
-    finished: Path,
     notebooks: Mapping[str, Any],
     figures: Sequence[Row],
     claims: Sequence[Row],
-    browser: str | None,
+    with_pdf: bool,
 ) -> None:
     titles = {name: sources.title(notebook) for name, notebook in notebooks.items()}
     fill_page(stage / "book" / "figures.md", listings.index_markdown(figures, claims, titles))
     fill_page(stage / "book" / "scorecard.md", listings.scorecard_markdown(claims, titles))
-    if browser:
+    if with_pdf:
         fill_page(stage / "book" / "index.md", _PDF_LINK)
-    html = run_jupyter_book(stage, "html").rename(finished / "html")
+
+
+def _make_site(
+    stage: Path,
+    finished: Path,
+    notebooks: Mapping[str, Any],
+    claims: Sequence[Row],
+    browser: str | None,
+) -> None:
+    shutil.move(run_jupyter_book(stage, "html"), html := finished / "html")
     for parts in finished.glob("figures/widgets"):  # which the pages load as they need them
         parts.rename(html / "_static" / "widgets")
     shutil.copytree(finished / "figures", html / "figures")
@@ -136,4 +150,5 @@ def _make_site(
         nbformat.write(plain := downloads.readable(notebook, stage), finished / file)
         downloads.write_download(plain, html / "_sources" / file)
     if browser:
-        print_book(browser, run_jupyter_book(stage, "singlehtml"), html / "book.pdf")
+        print_book(browser, single := run_jupyter_book(stage, "singlehtml"), html / "book.pdf")
+        shutil.rmtree(single)

@@ -17,7 +17,7 @@ import nbformat
 import psutil
 
 from natstat_core._support import InputError, thread_count
-from natstat_core._support.building import FIGURE_FOLDER_VARIABLE
+from natstat_core._support.building import COLLECT_SELDOM, FIGURE_FOLDER_VARIABLE
 
 
 class Run(NamedTuple):
@@ -65,7 +65,11 @@ def _run(path: Path, values: dict[str, Any], figures: Path, name: str) -> float:
             values,
             progress_bar=False,
             request_save_on_cell_execute=False,
-            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+            extra_arguments=[
+                "--IPKernelApp.log_level=CRITICAL",
+                "--HistoryManager.enabled=False",
+                f"--IPKernelApp.exec_lines={COLLECT_SELDOM}",
+            ],
         )
     except papermill.PapermillExecutionError as error:
         # Papermill counts the cell that it added for the parameters.

@@ -19,7 +19,7 @@ from natstat_core._support.building import FIGURE_FOLDER_VARIABLE
 from natstat_core.publish.numbers import Numbers
 from natstat_core.publish.records import FIGURE, GLUE_PREFIX, GLUE_TYPE
 from natstat_core.reports import page
-from natstat_core.reports.captions import CaptionedFigure
+from natstat_core.reports.captions import DIAGRAM, CaptionedFigure
 from natstat_core.widgets.embedding import is_interactive
 
 _DPI = 180
@@ -80,7 +80,7 @@ def show(captioned: CaptionedFigure) -> None:
         _save(captioned, picture, stem := Path(folder, id))
         about = {"caption": captioned.caption, "data": captioned.data}
         kinds = ["png", "pdf", *numbers.save(stem, about)]
-        if captioned.data.removeprefix("none; ") == "a diagram":  # whose numbers tell nothing
+        if captioned.data == DIAGRAM:  # whose numbers tell nothing
             kinds = kinds[:2]
         links = "".join(f' [<a href="../figures/{id}.{k}">{k.upper()}</a>]' for k in kinds)
         links = f'<span class="natstat-files">{links}</span>'
@@ -123,5 +123,5 @@ def glue(**values: Any) -> None:
 
 def _save(captioned: CaptionedFigure, picture: Image.Image, stem: Path) -> None:
     stem.parent.mkdir(parents=True, exist_ok=True)
-    picture.convert("RGB").save(stem.with_suffix(".png"), compress_level=3, dpi=(_DPI, _DPI))
+    picture.convert("RGB").save(stem.with_suffix(".png"), compress_level=2, dpi=(_DPI, _DPI))
     captioned.fig.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})

@@ -2,9 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from natstat_core._support import InputError, check_replaceable
 from natstat_core._support.outputs import inherit_permissions
@@ -28,6 +30,17 @@ def check_free(out: Path, names: Iterable[str], kind: str = "build") -> set[str]
     for name in sorted(ours):
         check_replaceable(out / name, is_ours=True)
     return ours
+
+
+@contextmanager
+def drafted(out: Path, kind: str = "build") -> Iterator[tuple[Path, Path]]:
+    """Yield a scratch folder, and one whose files are installed in ``out`` if all goes well."""
+    out.mkdir(parents=True, exist_ok=True)
+    # Beside the output, so that installing is a matter of renaming.
+    with TemporaryDirectory(dir=out.resolve(), prefix=".natstat-") as scratch:
+        (finished := Path(scratch, "finished")).mkdir()
+        yield Path(scratch), finished
+        install(finished, out, kind)
 
 
 def install(finished: Path, out: Path, kind: str = "build") -> None:

@@ -12,6 +12,7 @@ import nbformat
 import yaml
 
 from natstat_core._support import InputError
+from natstat_core._support.building import COLLECT_SELDOM
 from natstat_core.publish import sources
 
 _SLOT = re.compile(r"<!-- generated -->.*<!-- end -->", re.DOTALL)
@@ -55,7 +56,8 @@ def fill_page(page: Path, markdown: str) -> None:
 
 def run_jupyter_book(stage: Path, builder: str) -> Path:
     """Build as ``html`` or ``singlehtml``, and return that folder. Any warning is an error."""
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
+    program = f"{COLLECT_SELDOM}; from jupyter_book.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "build"]
     options = ["--builder", builder, "--warningiserror", "--keep-going", "--quiet"]
     result = subprocess.run(
         [*command, str(stage), *options],

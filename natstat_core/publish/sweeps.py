@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -16,7 +15,7 @@ from natstat_core._support import InputError, PathLike, check_names, counted
 from natstat_core.data.text_tables import write_csv
 from natstat_core.publish import downloads, sources
 from natstat_core.publish.execute import Run, run_chapters
-from natstat_core.publish.install import check_free, install
+from natstat_core.publish.install import check_free, drafted
 from natstat_core.publish.measurements import measurements_wanted, supply_data
 from natstat_core.publish.records import CLAIM, Row, glued_in, records_in
 from natstat_core.publish.sources import Values
@@ -73,11 +72,10 @@ def sweep(
         "sweep",
     )
 
-    out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out.resolve(), prefix=".natstat-") as scratch:
-        finished, runs = Path(scratch, "finished"), {}
+    with drafted(out, "sweep") as (scratch, finished):
+        runs = {}
         if data_dir is not None:
-            supply_data(data_dir, wanted, defaults, values, Path(scratch), report)
+            supply_data(data_dir, wanted, defaults, values, scratch, report)
         for run, given in values.items():
             for part in ("notebooks", "figures"):
                 (finished / run / part).mkdir(parents=True)
@@ -95,7 +93,6 @@ def sweep(
         table = pd.DataFrame(rows, columns=[*parameters, *_COLUMNS])
         write_csv(table, finished / "sweep.csv")
         sweep_figure(table, list(parameters)).savefig(finished / "sweep.png", dpi=150)
-        install(finished, out, "sweep")
     numbers = f"{counted(len(table), 'number')} from {counted(len(runs), 'run')}"
     report(f"Collected {numbers}: {out / 'sweep.csv'}")
     return table

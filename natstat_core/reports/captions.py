@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+DIAGRAM = "a diagram"
+"""The ``data`` of a figure that shows none."""
+
 PAPERS = {
     "geisler2009": "Geisler and Perry (2009)",
     "kim2018": "Kim and Burge (2018)",

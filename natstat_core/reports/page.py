@@ -12,7 +12,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
 from PIL import Image
 
-from natstat_core.reports.captions import PAPERS, CaptionedFigure
+from natstat_core.reports.captions import DIAGRAM, PAPERS, CaptionedFigure
 
 _STYLE = """
 body { max-width: 54rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif;
@@ -60,7 +60,8 @@ def named_figure_html(captioned: CaptionedFigure, dpi: int) -> str:
 
 
 def _figure(captioned: CaptionedFigure, kind: str, picture: bytes, links: str = "") -> str:
-    words = f"{escape(captioned.caption)} <em>Data: {escape(captioned.data)}.</em>"
+    source = "" if captioned.data == DIAGRAM else f" <em>Data: {escape(captioned.data)}.</em>"
+    words = escape(captioned.caption) + source
     width = f"{captioned.fig.get_figwidth() * 100:.0f}px"
     paper, _, number = captioned.id.partition("-")
     if paper in PAPERS:
@@ -81,7 +82,8 @@ def drawn(captioned: CaptionedFigure, dpi: int) -> Image.Image:
     captioned.fig.set_dpi(dpi)
     canvas: Any = FigureCanvasAgg(captioned.fig)
     picture = Image.frombytes("RGBA", *canvas.print_to_buffer()[::-1])
-    captioned.fig.set_layout_engine("none")
+    with rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
+        captioned.fig.set_layout_engine(None)  # with any engine, even "none", a save draws twice
     return picture
 
 
