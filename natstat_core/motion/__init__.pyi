@@ -26,6 +26,7 @@ from .model import (
     channel as channel,
     detect as detect,
     direction_index as direction_index,
+    phase_insensitive as phase_insensitive,
     totals as totals,
 )
 from .stages import Parameters as Parameters

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natstat_core._support import Floats, Result, as_frames, check_range, unmasked
-from natstat_core.motion.stages import OrientedStages, Parameters, unoriented
+from natstat_core.motion.stages import OrientedStages, Parameters
 
 
 class Response(Result):
@@ -76,12 +76,37 @@ def channel(
     Response
         Signals that end in the movie's three axes. Their direction 0 is ``direction``.
     """
-    parameters = parameters or Parameters()
+    found = _stages(movie, parameters, direction, speed)
+    return Response(found.on, found.off, found.phase_insensitive, found.phase_sensitive)
+
+
+def phase_insensitive(
+    movie: ArrayLike,
+    parameters: Parameters | None = None,
+    direction: float = 0.0,
+    speed: float = 1.0,
+) -> Floats:
+    """Return the phase-insensitive stage of :func:`channel` alone, in a third of the time.
+
+    Parameters
+    ----------
+    movie, parameters, direction, speed
+        As for :func:`channel`.
+
+    Returns
+    -------
+    ndarray
+        ``[along or against the direction, time, row, column]``.
+    """
+    return _stages(movie, parameters, direction, speed).phase_insensitive
+
+
+def _stages(
+    movie: ArrayLike, parameters: Parameters | None, direction: float, speed: float
+) -> OrientedStages:
     check_range("speed", speed, 0, 8)
-    on, off = unoriented(as_frames(movie, "[time, row, column]"), parameters)
-    held = [np.pad(s, [parameters.context, (0, 0), (0, 0)], mode="edge") for s in (on, off)]
-    found = OrientedStages(held[0], held[1], parameters, speed).along(direction, speed)
-    return Response(on, off, found.phase_insensitive, found.phase_sensitive)
+    frames = as_frames(movie, "[time, row, column]")
+    return OrientedStages(frames, parameters or Parameters(), float(direction), float(speed))
 
 
 def totals(signals: Floats) -> Floats:

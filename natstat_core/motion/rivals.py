@@ -4,14 +4,18 @@ A detector's output is positive for rightward motion. :func:`opposed` splits it 
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft, ndimage, signal
+from scipy import fft, ndimage
 
 from natstat_core._support import Floats, Result, as_frames, check_range, unmasked
 
 _PADDING = 4
+_SHORT = 512  # samples: along so few, a product of matrices is the fastest way to filter
+
+Taps = tuple[float, ...]
 
 
 class FourierPeak(Result):
@@ -56,14 +60,21 @@ def fourier_peak(display: ArrayLike) -> FourierPeak:
     values = as_frames(display, "[time, x]").astype(float)
     values -= values.mean()
     # Padded, or the peak is pulled to a whole number of cycles.
-    shape = [_PADDING * size for size in values.shape]
-    spectrum = fft.fftshift(fft.fft2(values, shape)) / values.size
-    ft, fx = (fft.fftshift(fft.fftfreq(size)) for size in shape)
-    amplitude = np.abs(spectrum)
-    row, column = np.unravel_index((amplitude * (fx > 0)).argmax(), shape)
-    time, x = np.indices(values.shape)
-    wave = 2 * spectrum[row, column] * np.exp(2j * np.pi * (ft[row] * time + fx[column] * x))
-    is_alone = amplitude[row, column] > (1 + 1e-6) * amplitude[-row, column] + 1e-12
+    rows, columns = (_PADDING * size for size in values.shape)
+    ft, fx = (fft.fftshift(fft.fftfreq(size)) for size in (rows, columns))
+    # Only fx ≥ 0 is computed, since each sinusoid appears again at (−ft, −fx).
+    scale = np.abs(values).max() or 1
+    across = fft.rfft((values / scale).astype(np.float32), columns)
+    half = fft.fftshift(np.abs(fft.fft(across, rows, axis=0)), axes=0)
+    half *= np.float32(scale / values.size)
+    amplitude = np.hstack([half[-np.arange(rows), :0:-1], half[:, :-1]])
+    row, column = np.add(np.divmod(half[:, 1:-1].argmax(), columns // 2 - 1), [0, columns // 2 + 1])
+    # Single precision finds the peak. Telling it from its mirror image needs double.
+    in_time = np.exp(2j * np.pi * ft[row] * np.arange(values.shape[0]))
+    in_space = np.exp(2j * np.pi * fx[column] * np.arange(values.shape[1]))
+    peak, mirrored = [in_time.conj(), in_time] @ (values @ in_space.conj()) / values.size
+    wave = 2 * peak * np.outer(in_time, in_space)
+    is_alone = abs(peak) > (1 + 1e-6) * abs(mirrored) + 1e-12
     velocity = -ft[row] / fx[column] if is_alone else np.nan
     return FourierPeak(amplitude, ft, fx, float(velocity), wave.real)
 
@@ -122,8 +133,13 @@ def filter_rectify_filter(display: ArrayLike) -> Floats:
     ndarray
         ``[time, x]``, positive for rightward motion.
     """
-    even, odd = _gabor_responses(as_frames(display, "[time, x]"), _FINE_PERIOD)
-    return opponent_energy(np.hypot(even, odd))
+    values = as_frames(display, "[time, x]").astype(float)
+    # The first frame is filtered apart, so that rounding cannot make a still display change.
+    even, odd = (
+        _filtered(values - values[0], field, 1) + _filtered(values[:1], field, 1)
+        for field in _fields(_FINE_PERIOD)
+    )
+    return opponent_energy(np.sqrt(even**2 + odd**2))
 
 
 def opposed(net: Floats) -> Floats:
@@ -143,29 +159,43 @@ def opposed(net: Floats) -> Floats:
 
 
 def _separable(display: ArrayLike, period: float) -> list[Floats]:
-    values = as_frames(display, "[time, x]")
+    values = as_frames(display, "[time, x]").astype(float)
     check_range("period", period, 4, 1000)
-    rate = 14 / period
-    kt = rate * np.arange(math.ceil(25 / rate))
-    # Adelson and Bergen's two biphasic impulse responses.
-    impulses = [
-        rate * kt**n * np.exp(-kt) * (1 / math.factorial(n) - kt**2 / math.factorial(n + 2))
-        for n in (3, 5)
-    ]
     # Only changes count, as if the first frame had always been there.
-    return [
-        signal.lfilter(impulse, 1, response - response[0], axis=0)
-        for response in _gabor_responses(values, period)
-        for impulse in impulses
-    ]
+    seen = (_filtered(values - values[0], field, 1) for field in _fields(float(period)))
+    return [_filtered(each, impulse, 0) for each in seen for impulse in _impulses(float(period))]
 
 
-def _gabor_responses(values: Floats, period: float) -> list[Floats]:
+@lru_cache(maxsize=4)
+def _fields(period: float) -> list[Taps]:
+    """An even and an odd Gabor, each blind to a uniform screen."""
     x = np.arange(-math.ceil(1.5 * period), math.ceil(1.5 * period) + 1)
     window = np.exp(-0.5 * (x / (0.4 * period)) ** 2)
     window /= window.sum()
     waves = np.cos(2 * np.pi * x / period), np.sin(2 * np.pi * x / period)
-    return [
-        ndimage.correlate1d(values, window * (wave - wave @ window), output=float, mode="nearest")
-        for wave in waves
-    ]
+    return [tuple((window * (wave - wave @ window)).tolist()) for wave in waves]
+
+
+@lru_cache(maxsize=4)
+def _impulses(period: float) -> list[Taps]:
+    """Adelson and Bergen's two biphasic impulse responses, as weights from past to future."""
+    rate = 14 / period
+    kt = rate * np.arange(math.ceil(25 / rate))[::-1]
+    impulses = (
+        rate * kt**n * np.exp(-kt) * (1 / math.factorial(n) - kt**2 / math.factorial(n + 2))
+        for n in (3, 5)
+    )
+    return [tuple(np.pad(impulse, (0, len(kt) - 1)).tolist()) for impulse in impulses]
+
+
+def _filtered(values: Floats, taps: Taps, axis: int) -> Floats:
+    """Correlate along one axis, repeating its ends."""
+    if values.shape[axis] > _SHORT:
+        return np.asarray(ndimage.correlate1d(values, taps, axis, mode="nearest"))
+    matrix = _matrix(taps, values.shape[axis])
+    return values @ matrix.T if axis else matrix @ values
+
+
+@lru_cache(maxsize=12)
+def _matrix(taps: Taps, size: int) -> Floats:
+    return np.asarray(ndimage.correlate1d(np.eye(size), taps, 0, mode="nearest"))

@@ -11,7 +11,7 @@ that moves in direction ``d = ±1`` and is shifted by ``δ``, and ``h = ±1`` th
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,12 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from natstat_core import filters
-from natstat_core._support import Floats, check_range
+from natstat_core._support import Bools, Floats, check_range
 
 _REACH = 3.0  # standard deviations, after which a kernel is cut off
 _GAMMA_SHAPE = 6
+_NEGLIGIBLE = 1e-7  # of a ridge's gain: single precision cannot hold less
+_REMEMBERED = 2_000_000  # the largest grid whose kernels are kept for the next call
 
 Spectrum = NDArray[np.complex64]
 
@@ -94,7 +96,7 @@ class Parameters:
         lags, weights = self.envelope
         return np.asarray(lags - lags @ weights)
 
-    @property
+    @cached_property
     def context(self) -> tuple[int, int]:
         """How many frames before and after its own a response depends on."""
         lags, _ = self.envelope
@@ -109,84 +111,107 @@ def unoriented(movie: Floats, parameters: Parameters) -> tuple[Floats, Floats]:
     return np.maximum(signal, 0), np.maximum(-signal, 0)
 
 
-class Opponents(NamedTuple):
-    """The signals along one axis, at one speed. Direction 0 is along it, and 1 against it.
+class OrientedStages:
+    """The two oriented stages along one axis, in degrees, at one speed, in pixels a frame.
 
-    Attributes
-    ----------
-    phase_insensitive
-        ``C[direction]``.
-    phase_sensitive
-        ``S[direction, phase]``. Phase 0 is dark then light along the axis, and 1 light then dark.
+    Each is computed when it is first asked for. Direction 0 is along the axis, and 1 against it.
     """
 
-    phase_insensitive: Floats
-    phase_sensitive: Floats
-
-
-class OrientedStages:
-    """The two oriented stages, on ON and OFF signals that include their ``context`` in time."""
-
-    def __init__(self, on: Floats, off: Floats, parameters: Parameters, top_speed: float) -> None:
+    def __init__(self, movie: Floats, parameters: Parameters, direction: float, speed: float):
+        self.on, self.off = unoriented(movie, parameters)
         self._parameters = parameters
-        before, after = parameters.context
-        self._frames = slice(before, len(on) - after)
-        self._size = on.shape[1:]
         # Zeros as wide as a ridge reaches, so that nothing wraps round.
         reach = parameters.offset + _REACH * max(parameters.thickness, parameters.length)
-        margin = math.ceil(top_speed * _REACH * parameters.duration + reach)
+        margin = math.ceil(speed * _REACH * parameters.duration + reach)
         rows, columns = (
-            fft.next_fast_len(side + margin, real=True) if side > 1 else 1 for side in self._size
+            fft.next_fast_len(side + margin, real=True) if side > 1 else 1
+            for side in movie.shape[1:]
         )
-        self._grid = (fft.next_fast_len(len(on)), rows, columns)
-        self._on, self._off = self._spectrum(on), self._spectrum(off)
-        self._changes = []
-        if parameters.flicker:
-            change = np.abs(np.diff(on - off, axis=0, prepend=on[:1] - off[:1]))
-            self._changes.append(self._spectrum(np.float32(parameters.flicker) * change))
+        self._grid = (fft.next_fast_len(len(movie) + sum(parameters.context)), rows, columns)
+        build = _remembered_ridges if math.prod(self._grid) <= _REMEMBERED else _ridges
+        self._ridges = build(parameters, self._grid, direction, speed)
 
-    def along(self, direction: float, speed: float) -> Opponents:
-        """Return the signals for one axis, in degrees, and one speed, in pixels a frame."""
-        p, (frames, rows, columns) = self._parameters, self._grid
-        rightward, upward = filters.frequency_grid((rows, columns))
-        rightward = rightward[:, : columns // 2 + 1]
-        frequency = (rightward + 1j * upward) * np.exp(-1j * np.radians(direction))
-        across, along = frequency.real, frequency.imag
-        ridge = np.exp(-2 * np.pi**2 * ((p.thickness * across) ** 2 + (p.length * along) ** 2))
-        # The Nyquist frequency has no sign, and would break the mirror symmetry.
-        ridge *= np.maximum(np.abs(upward), np.abs(rightward)) < 0.499
-        shift = np.exp(-2j * np.pi * across * p.offset).astype(np.complex64)
-        local_mean = np.exp(-2 * (np.pi * p.pooling * np.abs(frequency)) ** 2)
-        inputs = [self._on + self._off]
-        inputs += [s * self._off + s.conj() * self._on for s in (shift, shift.conj())]
-        inputs += [change * (1 - local_mean).astype(np.float32) for change in self._changes]
+    @cached_property
+    def phase_insensitive(self) -> Floats:
+        """``C[direction]``."""
+        p = self._parameters
+        drive = self._drive(self._spectrum(self.on + self.off))
+        if p.flicker:
+            local = self.on - self.off
+            change = np.float32(p.flicker) * np.abs(np.diff(local, axis=0, prepend=local[:1]))
+            drive += self._drive(self._spectrum(change, is_held=False) * self._ridges.less_mean)
+        energy = blur(drive, p.pooling)
+        return _beyond_rounding(energy - energy[::-1], energy)
 
-        lags, weights = p.envelope
-        travel = (speed * p.delays).astype(np.float32)[:, None, None]
-        angle = travel * (-2 * np.pi * across).astype(np.float32)
-        taps = np.zeros((frames, *ridge.shape), np.complex64)
-        envelope = (weights[:, None, None] * ridge).astype(np.float32)
-        taps[lags] = envelope * (np.cos(angle) + 1j * np.sin(angle))
-        kernels = fft.fft(taps, axis=0), fft.fft(taps.conj(), axis=0)
-        # [direction, input]: ON + OFF, the two phases, and any change
-        drive = np.array([[self._drive(kernel * x) for x in inputs] for kernel in kernels])
+    @cached_property
+    def phase_sensitive(self) -> Floats:
+        """``S[direction, phase]``. Phase 0 is dark then light along the axis, and 1 the reverse."""
+        p, shift = self._parameters, self._ridges.shift
+        on, off = self._spectrum(self.on), self._spectrum(self.off)
+        a = np.stack([self._drive(s * off + s.conj() * on) for s in (shift, shift.conj())], axis=1)
+        lead = a - a[::-1] - a[:, ::-1]
+        if p.inhibition:
+            lead -= np.float32(p.inhibition) * blur(self.phase_insensitive[::-1], p.spread)[:, None]
+        return _beyond_rounding(lead, a)
 
-        energy = blur(drive[:, ::3].sum(axis=1), p.pooling)
-        insensitive = _beyond_rounding(energy - energy[::-1], energy)
-        hold = np.float32(p.inhibition) * blur(insensitive[::-1], p.spread)
-        a = drive[:, 1:3]
-        sensitive = _beyond_rounding(a - a[::-1] - a[:, ::-1] - hold[:, None], a)
-        return Opponents(insensitive, sensitive)
-
-    def _spectrum(self, signal: Floats) -> Spectrum:
-        return np.asarray(fft.rfftn(signal, self._grid))
+    def _spectrum(self, signal: Floats, is_held: bool = True) -> Spectrum:
+        """``[temporal frequency, wave]``, with the first and last frames held still, if asked."""
+        (frames, rows, columns), (before, _) = self._grid, self._parameters.context
+        waves = fft.rfft(signal, columns)
+        waves = waves[:, 0] if rows == 1 else fft.fft(waves, rows, axis=1)[:, self._ridges.passed]
+        held = np.empty((frames, waves.shape[1]), np.complex64)
+        held[:before], held[before:] = is_held * waves[0], is_held * waves[-1]
+        held[before : before + len(waves)] = waves
+        return np.asarray(fft.fft(held, axis=0, overwrite_x=True))
 
     def _drive(self, spectrum: Spectrum) -> Floats:
-        rows, columns = self._size
-        spectrum = fft.ifft(spectrum, axis=0, overwrite_x=True)[self._frames]
-        spectrum = fft.ifft(spectrum, axis=1, overwrite_x=True)[:, :rows]
-        linear = fft.irfft(spectrum, self._grid[2])[..., :columns]
+        """Pass a signal through the ridge of each direction, and square it."""
+        (frames, rows, columns), (before, _) = self.on.shape, self._parameters.context
+        waves = fft.ifft(self._ridges.kernels * spectrum, axis=1, overwrite_x=True)
+        waves = waves[:, before : before + frames, None]
+        if rows > 1:
+            whole = np.zeros((2, frames, *self._ridges.passed.shape), np.complex64)
+            whole[..., self._ridges.passed] = waves[:, :, 0]
+            waves = fft.ifft(whole, axis=2, overwrite_x=True)[:, :, :rows]
+        linear = fft.irfft(waves, self._grid[2])[..., :columns]
         return np.asarray(np.abs(linear) ** self._parameters.exponent)
+
+
+class _Ridges(NamedTuple):
+    """Transfer functions, for those spatial waves that a ridge has ``passed``."""
+
+    passed: Bools
+    kernels: Spectrum  # [direction, temporal frequency, wave]
+    shift: Spectrum  # sideways, by the offset
+    less_mean: Floats
+
+
+def _ridges(p: Parameters, grid: tuple[int, int, int], direction: float, speed: float) -> _Ridges:
+    frames, rows, columns = grid
+    rightward, upward = filters.frequency_grid((rows, columns))
+    rightward = rightward[:, : columns // 2 + 1]
+    frequency = (rightward + 1j * upward) * np.exp(-1j * np.radians(direction))
+    ridge = np.exp(
+        -2 * np.pi**2 * ((p.thickness * frequency.real) ** 2 + (p.length * frequency.imag) ** 2)
+    )
+    # The Nyquist frequency has no sign, and would break the mirror symmetry.
+    ridge *= np.maximum(np.abs(upward), np.abs(rightward)) < 0.499
+    passed = (ridge > _NEGLIGIBLE) | (rows == 1)
+    frequency, ridge = frequency[passed], ridge[passed] * (ridge[passed] > _NEGLIGIBLE)
+
+    lags, weights = p.envelope
+    angle = np.outer(speed * p.delays, -2 * np.pi * frequency.real).astype(np.float32)
+    taps = np.zeros((frames, len(ridge)), np.complex64)
+    taps[lags] = np.outer(weights, ridge).astype(np.float32) * (np.cos(angle) + 1j * np.sin(angle))
+    return _Ridges(
+        passed,
+        fft.fft(np.array([taps, taps.conj()]), axis=1, overwrite_x=True),
+        np.exp(-2j * np.pi * frequency.real * p.offset).astype(np.complex64),
+        -np.expm1(-2 * (np.pi * p.pooling * np.abs(frequency)) ** 2).astype(np.float32),
+    )
+
+
+_remembered_ridges = lru_cache(maxsize=8)(_ridges)
 
 
 def blur(frames: Floats, sigma: float) -> Floats:
@@ -204,6 +229,7 @@ def _blur_matrix(size: int, sigma: float) -> Floats:
 
 
 def _beyond_rounding(difference: Floats, terms: Floats) -> Floats:
-    """Rectify. What is left of equal terms, as in a still picture, is exactly zero."""
+    """Rectify in place. What is left of equal terms, as in a still picture, is exactly zero."""
     largest = terms.max(axis=(*range(terms.ndim - 3), -2, -1), keepdims=True)
-    return np.asarray(np.maximum(difference - np.float32(1e-5) * largest, 0))
+    difference -= np.float32(1e-5) * largest
+    return np.asarray(np.maximum(difference, 0, out=difference))

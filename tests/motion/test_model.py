@@ -30,6 +30,27 @@ def test_without_inhibition_second_order_motion_is_seen_backward():
     assert direction_index(free.phase_sensitive) < -0.9
 
 
+@pytest.mark.parametrize("flicker", [0, 4])
+def test_the_phase_insensitive_stage_alone_is_that_of_the_whole_model(flicker):
+    movie, parameters = stimulus(BARS[1], (20, 24, 30), direction=30), Parameters(flicker=flicker)
+    whole = motion.channel(movie, parameters, 45, 1.5).phase_insensitive
+    assert np.array_equal(motion.phase_insensitive(movie, parameters, 45, 1.5), whole)
+
+
+def test_far_from_its_ends_an_upright_bar_in_a_movie_is_its_display():
+    expected = detect(stimulus(BARS[0], (30, 40)))
+    found = motion.channel(stimulus(BARS[0], (30, 121, 40)))
+    for ours, theirs in zip(vars(found).values(), vars(expected).values(), strict=True):
+        assert np.abs(ours[..., 60, :] - theirs).max() < 1e-3 * theirs.max()
+
+
+@pytest.mark.parametrize("rival", [rivals.reichardt, rivals.filter_rectify_filter])
+def test_the_rivals_treat_long_and_short_displays_alike(rival):
+    display = np.random.default_rng(0).normal(size=(600, 600))
+    assert rival(display)[:80, :80] == pytest.approx(rival(display[:80, :200])[:, :80], abs=1e-12)
+    assert not rival(np.tile(display[0, :77], (61, 1))).any()
+
+
 def test_phase_0_is_dark_on_the_left_of_light():
     time, x = np.indices((60, 80))
     sensitive = detect(x > time + 10).phase_sensitive[..., 30, 40]

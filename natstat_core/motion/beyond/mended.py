@@ -5,8 +5,8 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from natstat_core._support import as_frames
-from natstat_core.motion.model import Response, channel
-from natstat_core.motion.stages import Parameters
+from natstat_core.motion.model import Response
+from natstat_core.motion.stages import OrientedStages, Parameters
 
 MENDED = Parameters(flicker=4.0)
 SPEEDS = tuple(2 ** (k / 2) for k in range(-2, 5))
@@ -37,7 +37,9 @@ def detect_mended(display: ArrayLike, parameters: Parameters = MENDED) -> tuple[
     copies = {}
     for speed in SPEEDS:
         compressed = replace(parameters, duration=min(parameters.duration / speed, 32))
-        copies[speed] = channel(movie, compressed, 0, speed)
+        copies[speed] = OrientedStages(movie, compressed, 0, speed)
     # By peak and not by total, which a slow copy would win just by lasting longer.
     speed = max(copies, key=lambda speed: copies[speed].phase_insensitive.max())
-    return Response(*(signal[..., 0, :] for signal in vars(copies[speed]).values())), speed
+    best = copies[speed]
+    signals = best.on, best.off, best.phase_insensitive, best.phase_sensitive
+    return Response(*(signal[..., 0, :] for signal in signals)), speed
