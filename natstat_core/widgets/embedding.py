@@ -108,10 +108,10 @@ def packed(values: ArrayLike, dtype: str) -> str:
     return base64.b64encode(np.asarray(values).astype(dtype).tobytes()).decode()
 
 
-def picture_url(pixels: np.ndarray, format: str = "PNG", quality: int = 92) -> str:
-    """Return 8-bit pixels as the address of a picture."""
+def picture_url(pixels: np.ndarray, format: str = "PNG", quality: int = 92, effort: int = 4) -> str:
+    """Return 8-bit pixels as a picture's address. Less ``effort`` makes a larger WebP, sooner."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, format, quality=quality)
+    Image.fromarray(pixels).save(file, format, quality=quality, method=effort)
     return f"data:image/{format.lower()};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 

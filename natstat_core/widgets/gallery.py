@@ -93,7 +93,7 @@ def _tile(movie: movies.Movie) -> tuple[dict[str, Any], dict[str, str]]:
             "arrows": packed(arrows[still], "i1"),
         },
     }
-    whole = picture_url(np.vstack(list(frames)), "WEBP", quality=70)
+    whole = picture_url(np.vstack(list(frames)), "WEBP", quality=70, effort=2)
     return tile, {"frames": whole, "arrows": packed(arrows, "i1")}
 
 

@@ -96,8 +96,8 @@ function render({ model, el }) {
       const place = row + (row === models.length - 1 ? at("inhibition") : 0);
       return `<div data-model="${name}"><span>${name}</span>${columns.map((column) => cell(column[place])).join("")}</div>`;
     });
-    const heads = isRandom ? [`Mean of ${found.count}`, sample === found.samples[0] ? "This (typical) one" : "This one"] : ["Its answer"];
-    find(".readings").innerHTML = `<div><span>Index × strength</span>${heads.map((head) => `<span>${head}</span>`).join("")}</div>${rows.join("")}`;
+    const heads = isRandom ? [`Mean of ${found.count}`, sample === found.samples[0] ? "A typical sample" : "This sample"] : ["Answer"];
+    find(".readings").innerHTML = `<div><span>Model</span>${heads.map((head) => `<span>${head}<br>index × strength</span>`).join("")}</div>${rows.join("")}`;
   }
 
   async function draw() {

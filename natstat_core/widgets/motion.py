@@ -28,7 +28,7 @@ _ABOUT = {
     ),
     "grating": ("A sine wave of luminance drifts smoothly.", "First order", _FORWARD),
     "reverse phi": (
-        "Random stripes jump by half their width, and swap white for black as they do.",
+        "In reverse phi a pattern, here of stripes, swaps white for black at each small jump.",
         "First order backward, second order forward",
         _BACKWARD,
     ),

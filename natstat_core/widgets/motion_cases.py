@@ -15,11 +15,7 @@ from natstat_core.widgets.embedding import picture_url
 INHIBITIONS = (0, 0.25, 1)
 """By which the model's weight of inhibition can be multiplied."""
 
-_RIVALS = {
-    "Energy": rivals.opponent_energy,
-    "Reichardt": rivals.reichardt,
-    "Filter-rectify-filter": rivals.filter_rectify_filter,
-}
+_RIVALS = ("Energy", "Reichardt", "Filter-rectify-filter")
 MODELS = (*_RIVALS, "Phase-insensitive", "Phase-sensitive")
 _SILENT = 0.01  # of a model's response to the first-order bar
 _SHOWN = 3
@@ -42,8 +38,11 @@ class Sample(NamedTuple):
         # Inhibition is the model's last step, so one run serves for every strength of it.
         opposite = free.phase_insensitive[::-1, None, :, None]
         hold = parameters.inhibition * blur(opposite, parameters.spread)[..., 0, :]
+        reichardt = rivals.opposed(rivals.reichardt(display))
         signals = [
-            *(rivals.opposed(rival(display)) for rival in _RIVALS.values()),
+            4 * reichardt,  # which is the opponent energy, for any display
+            reichardt,
+            rivals.opposed(rivals.filter_rectify_filter(display)),
             free.phase_insensitive,
             *(np.maximum(free.phase_sensitive - k * hold, 0).sum(axis=1) for k in INHIBITIONS),
         ]
@@ -116,17 +115,17 @@ def _drawn(sample: Sample, bar: Sample, stride: int) -> dict[str, Any]:
         padded // 2 + stride * (np.arange(size) - size // 2)
         for padded, size in zip(peak.amplitude.shape, sample.display.shape, strict=True)
     )
-    scales = _of_the_whole_model(bar.signals.max(axis=(1, 2, 3)))[stages, None, None]
-    nets = (sample.signals[stages, 0] - sample.signals[stages, 1]) / scales
+    scales = _of_the_whole_model(bar.signals[stages].max(axis=(1, 2, 3))).astype(np.float32)
+    nets = (sample.signals[stages, 0] - sample.signals[stages, 1]) / scales[:, None, None]
     panels = [
-        1 - 2 * peak.amplitude[np.ix_(rows, columns)] / (peak.amplitude.max() or 1),
+        1 - 2 * peak.amplitude[rows][:, columns] / (peak.amplitude.max() or 1),
         sample.unoriented / np.abs(bar.unoriented).max(),
         *(np.sign(nets) * np.sqrt(np.abs(nets))),
     ]
     return {
         "pictures": [
             picture_url(_grey(sample.display)),
-            picture_url(_grey(np.vstack(panels)), "WEBP", quality=60),
+            picture_url(_grey(np.vstack(panels)), "WEBP", quality=60, effort=2),
         ],
         "peak": None if np.isnan(peak.velocity) else round(peak.velocity, 2),
     }
