@@ -1,57 +1,68 @@
-"""The contour study's jobs, on scikit-image's photographs."""
+"""The contour study's jobs."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import phasepack
-import skimage.data
-from PIL import Image
 
-from benchmarks.timing import Job, command_job
+from benchmarks.inputs import photographs
+from benchmarks.timing import Job
 from natstat_core import circular, contours, data
 from natstat_core.contours import comparison, simulation
+from natstat_core.contours.edges import _filter_bank
 
-_FFTS = 11  # complex ones for each picture, at 5 log₂ N operations a pixel
-
-
-def photograph(rows: int, columns: int) -> np.ndarray:
-    """The astronaut, cropped or mirrored to any size."""
-    grey = np.asarray(Image.fromarray(skimage.data.astronaut()).convert("L"))
-    return np.pad(grey, ((0, rows), (0, columns)), mode="symmetric")[:rows, :columns].copy()
+_SIZES = [((128, 128), 8), ((321, 481), 8), ((1080, 1920), 2), ((4000, 6000), 1)]
 
 
 def edges() -> Iterator[Job]:
-    def orientations_agree(found: contours.Edges, peer: tuple[np.ndarray, ...]) -> str:
-        strong = found[found.energy > 3]
-        normal = peer[2][strong.y.round().astype(int), strong.x.round().astype(int)]
-        apart = np.median(circular.distance(strong.direction + 90, normal, 180))
-        return f"strong edges {apart:.1f}° apart"
-
-    for rows, columns in [(128, 128), (480, 480), (1080, 1920), (4000, 6000)]:
-        image = photograph(rows, columns)
-        work = partial(contours.extract_edges, image)
+    def congruency(image: np.ndarray) -> np.ndarray:
         # With one scale, phasepack divides by zero in a weight that the orientation does not use.
-        congruency = np.errstate(all="ignore")(phasepack.phasecong)
-        peer = partial(congruency, image.astype(float), nscale=1, norient=12)
-        compared = (peer, orientations_agree) if rows < 2000 else ()
-        yield Job(
-            "Edges", f"{columns} × {rows}", work, *compared, operations=_FFTS * 5 * image.size * 18
+        with np.errstate(all="ignore"):
+            return phasepack.phasecong(image.astype(float), nscale=1, norient=12)[2]
+
+    def first_call(image: np.ndarray) -> contours.Edges:
+        _filter_bank.cache_clear()
+        return contours.extract_edges(image)
+
+    def orientations_agree(ours: list[contours.Edges], peers: list[np.ndarray]) -> str:
+        apart = []
+        for found, normals in zip(ours, peers, strict=True):
+            strong = found[found.energy > 3]
+            normal = normals[strong.y.round().astype(int), strong.x.round().astype(int)]
+            apart.extend(circular.distance(strong.direction + 90, normal, 180))
+        return f"strong edges {np.median(apart):.1f}° apart"
+
+    def operations(image: np.ndarray) -> float:
+        return 12 * 5 * 18 * image.size  # twelve transforms, at 5 log₂ N a pixel
+
+    for (rows, columns), count in _SIZES:
+        size, cases = (
+            f"{count} of {columns} × {rows}",
+            [(p,) for p in photographs(count, (rows, columns))],
         )
+        peer = (congruency, orientations_agree) if rows < 2000 else ()
+        yield Job("Edges", size, cases, contours.extract_edges, *peer, operations=operations)
+        if rows == 321:
+            yield Job("Edges, building the filters", size, cases, first_call, *peer)
 
 
 def pairs() -> Iterator[Job]:
-    def counts_agree(found: contours.PairCounts, peer: np.ndarray) -> str:
-        return f"{contours.plain.share_moved(found.counts, peer):.4%} in another bin"
+    def counts_agree(ours: list[contours.PairCounts], peers: list[np.ndarray]) -> str:
+        moved = contours.plain.share_moved(np.array([c.counts for c in ours]), np.array(peers))
+        return f"{moved:.3%} in another bin"
 
-    for rows, columns in [(128, 128), (480, 480), (1080, 1920), (4000, 6000)]:
-        found = contours.extract_edges(photograph(rows, columns))
-        work = partial(contours.count_pairs, found)
-        compared = (partial(contours.plain.count_pairs, found), counts_agree) if rows < 1000 else ()
-        count = work().counts.sum()
-        yield Job("Pairs", f"{count / 1e6:,.0f} million", work, *compared, operations=25 * count)
+    def total(found: contours.Edges) -> int:
+        return contours.count_pairs(found).counts.sum()
+
+    for shape, count in _SIZES:
+        cases = [(contours.extract_edges(picture),) for picture in photographs(count, shape)]
+        size = f"{count} of about {np.median([total(*case) for case in cases]) / 1e6:,.0f} million"
+        peer = (contours.plain.count_pairs, counts_agree) if shape[0] < 1000 else ()
+        yield Job(
+            "Pairs", size, cases, contours.count_pairs, *peer, operations=lambda e: 25 * total(e)
+        )
 
 
 def occlusion() -> Iterator[Job]:
@@ -64,7 +75,7 @@ def occlusion() -> Iterator[Job]:
         return observer.decide(trials.diameter, trials.phi, trials.theta, trials.same_polarity)
 
     for count in (1000, 100_000):
-        yield Job("Draw and score trials", f"{count:,}", partial(draw_and_score, count))
+        yield Job("Draw and score trials", f"{count:,}", [(count,)], draw_and_score)
 
     def analyse(path: Path) -> object:
         table = comparison.with_ideal(data.read_occlusion_responses(path), observer)
@@ -77,7 +88,7 @@ def occlusion() -> Iterator[Job]:
                 data.occlusion_trials(), observer, [8] * 7, repeats=repeats, rng=0
             )
             made.round(3).to_csv(path := Path(folder, "responses.csv"), index=False)
-            yield Job("Read and analyse responses", f"{len(made):,} rows", partial(analyse, path))
+            yield Job("Read and analyse responses", f"{len(made):,} rows", [(path,)], analyse)
 
     def integrate(count: int) -> np.ndarray:
         return contours.TwoIntervalTrials.draw(
@@ -85,23 +96,10 @@ def occlusion() -> Iterator[Job]:
         ).scores(50)
 
     for count in (100, 2000):
-        yield Job("Integration model", f"{count:,} trials", partial(integrate, count))
+        yield Job("Integration model", f"{count:,} trials", [(count,)], integrate)
 
     links = contours.TwoIntervalTrials.draw(contours.field_path(30), observer, 100, 44, 0).links
-    yield Job(
-        "Weigh chains", "100 trials", partial(contours.chain_evidence, links, links.ratio, 12)
-    )
+    yield Job("Weigh chains", "100 trials", [(links, links.ratio, 12)], contours.chain_evidence)
 
 
-def commands() -> Iterator[Job]:
-    with TemporaryDirectory() as folder:
-        Image.fromarray(photograph(480, 480)).save(Path(folder, "a.png"))
-        for line, size in [
-            ("--help", ""),
-            ("edges a.png -o a.csv", "480 × 480"),
-            ("contours a.png -o a.npz", "480 × 480"),
-        ]:
-            yield command_job(line, size, folder)
-
-
-GROUPS = [edges, pairs, occlusion, commands]
+GROUPS = [edges, pairs, occlusion]

@@ -1,82 +1,85 @@
 """The grouping study's jobs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 import pandas as pd
 import skimage.data
-from PIL import Image
+from scipy.spatial import KDTree
 
-from benchmarks.timing import Job, command_job
+from benchmarks.inputs import photographs
+from benchmarks.timing import Job
 from natstat_core import contours, data, grouping
 from natstat_core.grouping import polygons
 
 
 def groups() -> Iterator[Job]:
     network, rng = data.grouping_network(), np.random.default_rng(0)
-    edges = contours.extract_edges(np.tile(skimage.data.astronaut(), (3, 3, 1)))
+    edges = contours.extract_edges(photographs(1, (2000, 2000))[0])
     for count in (2000, 20_000, 200_000):
         x, y, grey = rng.random((3, count))
-        yield Job("Group dots", f"{count:,}", partial(network.group, x, y, features=grey))
+        yield Job("Group dots", f"{count:,}", [(x, y)], partial(network.group, features=grey))
         near = edges[np.argsort(np.maximum(edges.x, edges.y))[:count]]
-        yield Job(
-            "Group edge elements",
-            f"{count:,}",
-            partial(network.group, near.x, near.y, near.direction, polarity=True),
-        )
+        case, work = (near.x, near.y, near.direction), partial(network.group, polarity=True)
+        yield Job("Group edge elements", f"{len(near):,}", [case], work)
     field = grouping.DOT_FIELDS[66].draw(rng=0)
-    yield Job("Contour evidence", "600 dots", partial(network.contour_evidence, field.x, field.y))
+    yield Job("Contour evidence", "600 dots", [(field.x, field.y)], network.contour_evidence)
     pixels = skimage.data.astronaut()
     own = contours.extract_edges(pixels)
     labels = network.group(own.x, own.y, own.direction, polarity=True)
-    yield Job("Salience", "512 × 512", partial(data.salience_model().rate, own, labels, pixels))
-    with TemporaryDirectory() as folder:
-        pd.DataFrame(edges[:2000].columns()).to_csv(Path(folder, "a.csv"), index=False)
-        yield command_job("group a.csv -o b.csv", "2,000", folder)
+    yield Job("Salience", "512 × 512", [(own, labels, pixels)], data.salience_model().rate)
 
 
 def _opencv(image: np.ndarray) -> np.ndarray:
-    found = cv2.createLineSegmentDetector().detect(image)[0].reshape(-1, 4)
+    found = cv2.createLineSegmentDetector().detect(image)[0]
+    found = np.zeros((0, 4)) if found is None else found.reshape(-1, 4)
     return found[np.hypot(*(found[:, :2] - found[:, 2:]).T) >= 12]
 
 
-def _ours(image: np.ndarray) -> np.ndarray:
-    return grouping.find_lines(image).to_numpy()
-
-
 def lines() -> Iterator[Job]:
-    planted = [polygons.planted_polygons(3, 0.1, 1000 + seed) for seed in range(20)]
-    pictures = [np.uint8(255 * np.clip(image, 0, 1)) for image, _ in planted]
+    def shared(ours: list[pd.DataFrame], peers: list[np.ndarray]) -> str:
+        near = []
+        for found, theirs in zip(ours, peers, strict=True):
+            ends = found.to_numpy()[:, :4].reshape(-1, 2, 2)
+            along = np.linspace(ends[:, 0], ends[:, 1], 100).reshape(-1, 2)
+            near.extend(KDTree(along).query((theirs[:, :2] + theirs[:, 2:]) / 2)[0] < 2)
+        return f"ours pass the middle of {np.mean(near):.0%} of its lines"
 
-    def on_all(finder: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
-        return [finder(picture) for picture in pictures]
-
-    def accuracy(*answers: list[np.ndarray]) -> str:
-        sides = [true for _, true in planted]
-        counts = np.array([sum(map(polygons.match_counts, sides, found)) for found in answers])
-        shares = (counts[:, :1] / counts[:, 1:]).T.ravel()
-        return "recall {:.1%} against {:.1%}; precision {:.1%} against {:.1%}".format(*shares)
-
-    for name, peer in (("Hough", polygons.tuned_hough(0.1)), ("OpenCV", _opencv)):
-        work = partial(on_all, _ours), partial(on_all, peer)
-        yield Job(f"Lines, beside {name}", "20 pictures of polygons", *work, accuracy)
-    grey = skimage.data.astronaut()[..., 1]
-    for rows, columns in [(128, 128), (512, 512), (1080, 1920), (4000, 6000)]:
-        image = np.pad(grey, [(0, 3600), (0, 5600)], "symmetric")[:rows, :columns].copy()
+    for (rows, columns), count in [
+        ((128, 128), 16),
+        ((321, 481), 16),
+        ((1080, 1920), 3),
+        ((4000, 6000), 1),
+    ]:
+        cases = [(picture,) for picture in photographs(count, (rows, columns))]
         yield Job(
             "Lines, beside OpenCV",
-            f"{columns} × {rows}",
-            partial(_ours, image),
-            partial(_opencv, image),
-            traffic=50 * image.size,
+            f"{count} of {columns} × {rows}",
+            cases,
+            grouping.find_lines,
+            _opencv,
+            shared,
+            traffic=lambda picture: 50 * picture.size,
+            threaded_peer=True,
         )
-    with TemporaryDirectory() as folder:
-        Image.fromarray(grey).save(Path(folder, "a.png"))
-        yield command_job("lines a.png -o a.csv", "512 × 512", folder)
+
+    planted = [polygons.planted_polygons(3, 0.1, 1000 + seed) for seed in range(20)]
+    cases = [(np.uint8(255 * np.clip(image, 0, 1)),) for image, _ in planted]
+
+    def accuracy(ours: list[pd.DataFrame], peers: list[np.ndarray]) -> str:
+        sides, answers = (
+            [true for _, true in planted],
+            ([found.to_numpy() for found in ours], peers),
+        )
+        counts = np.array([sum(map(polygons.match_counts, sides, found)) for found in answers])
+        shares = (counts[:, :1] / counts[:, 1:]).T.ravel()
+        return "recall {:.0%} against {:.0%}; precision {:.0%} against {:.0%}".format(*shares)
+
+    for name, peer in (("OpenCV", _opencv), ("Hough", polygons.tuned_hough(0.1))):
+        size = "20 of rendered polygons"
+        yield Job(f"Lines, beside {name}", size, cases, grouping.find_lines, peer, accuracy)
 
 
-GROUPS = [groups, lines]
+GROUPS = [lines, groups]

@@ -1,52 +1,83 @@
-"""The motion study's jobs, on movies of a sliding photograph."""
+"""The motion study's jobs, on movies of sliding photographs."""
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from itertools import pairwise
 
+import cv2
 import moten
 import numpy as np
-import skimage.data
 
-from benchmarks.timing import Job, command_job
+from benchmarks.inputs import photographs
+from benchmarks.timing import Job
 from natstat_core import motion
+from natstat_core.motion.beyond.cells import CELL
+from natstat_core.motion.beyond.pyramid import _bank
+
+VELOCITY = (3.3, 1.6)
+_PRESETS = {"medium": cv2.DISOPTICAL_FLOW_PRESET_MEDIUM, "fast": cv2.DISOPTICAL_FLOW_PRESET_FAST}
 
 
-def movie(*shape: int) -> np.ndarray:
-    return motion.translated(skimage.data.astronaut(), shape, direction=30)
+def sliding(count: int, shape: tuple[int, int, int]) -> list[np.ndarray]:
+    """Movies in 8 bits, each of another photograph."""
+    rendered = (motion.movies.sliding(p, shape, VELOCITY) for p in photographs(count, shape[1:]))
+    return [np.round(127.5 * (movie.frames + 1)).astype(np.uint8) for movie in rendered]
+
+
+def velocity() -> Iterator[Job]:
+    def dis(preset: int, frames: np.ndarray) -> np.ndarray:
+        """At the observer's cells, as (rightward, upward)."""
+        flow = cv2.DISOpticalFlow.create(preset)
+        return np.array(
+            [flow.calc(*two, None)[::CELL, ::CELL] * [1, -1] for two in pairwise(frames)]
+        )
+
+    def errors(found: list[motion.SeenMotion], peers: list[np.ndarray]) -> str:
+        ours, theirs = (
+            np.median(np.linalg.norm(np.nan_to_num(flows) - VELOCITY, axis=-1))
+            for flows in ([seen.velocity for seen in found], peers)
+        )
+        return f"median error {ours:.2f} px; DIS {theirs:.2f}"
+
+    for count, shape in [(4, (30, 240, 320)), (4, (30, 480, 640)), (2, (15, 1080, 1920))]:
+        cases, size = [(movie,) for movie in sliding(count, shape)], f"{count} of {_size(shape)}"
+        for name, preset in _PRESETS.items():
+            compared = motion.estimate_velocity, partial(dis, preset), errors
+            yield Job(f"Velocity, beside DIS {name}", size, cases, *compared, threaded_peer=True)
 
 
 def pyramid() -> Iterator[Job]:
-    def amplitudes_agree(found: np.ndarray, peer: np.ndarray) -> str:
-        return f"r = {np.corrcoef(found.ravel(), peer.ravel())[0, 1]:.6f}"
+    def amplitudes_agree(found: list[np.ndarray], peers: list[np.ndarray]) -> str:
+        return f"r = {np.corrcoef(np.ravel(found), np.ravel(peers))[0, 1]:.6f}"
 
-    for shape in [(300, 96, 96), (1000, 144, 256)]:
-        frames, filters = movie(*shape), moten.get_default_pyramid(shape[1:], fps=24)
-        peer = partial(filters.project_stimulus_batched, frames, output_nonlinearity=np.asarray)
-        work = partial(motion.energy_pyramid, frames, fps=24)
-        yield Job(
-            "Energy pyramid", _size(shape), work, peer, amplitudes_agree, traffic=frames.nbytes
-        )
+    def first_call(frames: np.ndarray) -> np.ndarray:
+        _bank.cache_clear()
+        return later_call(frames)
+
+    later_call = partial(motion.energy_pyramid, fps=24)
+    for count, shape in [(3, (300, 96, 96)), (1, (1000, 144, 256))]:
+        cases = [(movie / np.float32(255),) for movie in sliding(count, shape)]
+        filters, size = moten.get_default_pyramid(shape[1:], fps=24), f"{count} of {_size(shape)}"
+        peer = partial(filters.project_stimulus_batched, output_nonlinearity=np.asarray)
+        for name, work in [("", later_call), (", building the filters", first_call)]:
+            compared = work, peer, amplitudes_agree
+            yield Job(f"Energy pyramid{name}", size, cases, *compared, threaded_peer=True)
 
 
 def motion_model() -> Iterator[Job]:
-    def stages_agree(found: motion.Response, peer: tuple[np.ndarray, ...]) -> str:
-        return f"within {np.abs(found.phase_sensitive - peer[3]).max() / peer[3].max():.0e}"
+    def stages_agree(found: list[motion.Response], peers: list[motion.Response]) -> str:
+        ours, theirs = found[0].phase_sensitive, peers[0].phase_sensitive
+        return f"within {np.abs(ours - theirs).max() / theirs.max():.0e}"
 
     for shape in [(100, 100), (2000, 400)]:
-        display = motion.stimulus("first-order bar", shape)
-        peer = partial(motion.plain.detect, display)
-        yield Job("Motion model", _size(shape), partial(motion.detect, display), peer, stages_agree)
-    for shape in [(30, 96, 96), (300, 108, 192)]:
-        yield Job("Direction maps", _size(shape), partial(motion.direction_maps, movie(*shape)))
-    with TemporaryDirectory() as folder:
-        np.save(Path(folder, "a.npy"), movie(30, 96, 96))
-        yield command_job("motion a.npy -o a.npz", _size((30, 96, 96)), folder)
+        cases = [(motion.stimulus("first-order bar", shape),)]
+        yield Job(
+            "Motion model", _size(shape), cases, motion.detect, motion.plain.detect, stages_agree
+        )
 
 
 def _size(shape: tuple[int, ...]) -> str:
     return f"{shape[0]:,} frames of {' × '.join(map(str, shape[:0:-1]))}"
 
 
-GROUPS = [pyramid, motion_model]
+GROUPS = [velocity, pyramid, motion_model]

@@ -1,104 +1,113 @@
-"""Timing one job beside its peer."""
+"""Timing one job beside its peer, on several inputs."""
 
 import os
-import subprocess
-import sys
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from typing import Any
 
+import cv2
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks import machine
 
-Work = Callable[[], object]
-
 HEADER = (
-    "| Job | Input | One thread | All threads | Peer | Times faster, one / all | Of the limit | "
-    "Memory | Check |\n"
+    "| Job | Input | Ours, one / all threads | Peer | Times faster, one thread | All threads | "
+    "Of the limit | Memory | Check |\n"
     "|---|---|--:|--:|--:|--:|--:|--:|---|"
 )
 
 
 @dataclass(frozen=True)
 class Job:
-    """Our ``work`` and any ``peer``; ``check`` says how well their two answers agree."""
+    """Our ``work`` and any ``peer``, which are each called with the arguments of every case.
+
+    ``check`` gets the list of our answers and that of the peer's, and says how well they agree.
+    """
 
     name: str
     input: str
-    work: Work
-    peer: Work | None = None
-    check: Callable[..., str] | None = None
-    in_process: bool = True
-    operations: float = 0  # the arithmetic that its algorithm needs
-    traffic: float = 0  # or else the bytes that it must read and write
-    once: bool = False  # too long to repeat
+    cases: Sequence[tuple[Any, ...]]
+    work: Callable[..., Any]
+    peer: Callable[..., Any] | None = None
+    check: Callable[[list[Any], list[Any]], str] | None = None
+    operations: Callable[..., float] | None = None  # the arithmetic that a case needs
+    traffic: Callable[..., float] | None = None  # or else the bytes that it must read and write
+    threaded_peer: bool = False
 
-
-def command_job(line: str, size: str, folder: str) -> Job:
-    """Return the job of running ``natstat`` with these arguments, as a user would."""
-    command = [Path(sys.executable).with_name("natstat"), *line.split()]
-    name = " ".join(line.split()[: 1 + line.startswith("fit")])
-    return Job(f"`natstat {name}`", size, partial(_run_command, command, folder), in_process=False)
-
-
-def _run_command(command: list[Path | str], folder: str) -> int:
-    """Return its peak resident memory. A small go-between starts it, or it would inherit ours."""
-    script = (
-        "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], check=True, stdout=2);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", script, *command], cwd=folder, check=True, capture_output=True
-    )
-    sys.stdout.writelines(
-        f"({line})\n" for line in done.stderr.decode().splitlines() if line.startswith("Ran ")
-    )
-    return int(done.stdout) * (1 if sys.platform == "darwin" else 1024)
-
-
-def run(job: Job) -> str:
-    """Return the job's row of the table."""
-    if job.once:
-        started = time.perf_counter()
-        peak, seconds = job.work(), time.perf_counter() - started
-        return (
-            f"| {job.name} | {job.input} | | {_duration(seconds)} | | | | {peak / 1e6:.0f} MB | |"
+    def row(self) -> str:
+        """Return medians over the cases, and the range of the ratios."""
+        ours, theirs = (
+            [partial(f, *case) for case in self.cases] if f else [] for f in (self.work, self.peer)
         )
-    answer = job.work()  # also compiles, and fills the caches
-    with _threads("1"), threadpool_limits(1):
-        one = _best_time(job.work)[0]
-    every = _best_time(job.work)[0]
-    cells = [job.name, job.input, _duration(one), _duration(every)]
-    if job.peer:
-        peer, expected = _best_time(job.peer)
-        cells += [_duration(peer), f"{peer / one:.3g} / {peer / every:.3g}"]
-    else:
-        expected = None
-        cells += ["", ""]
-    least = max(job.operations / machine.arithmetic_limit(), job.traffic / machine.memory_limit())
-    cells.append(f"{least / one:.0%}" if least else "")
-    cells.append(f"{(_peak_bytes(job.work) if job.in_process else answer) / 1e6:.0f} MB")
-    cells.append(job.check(answer, expected) if job.check else "")
-    return f"| {' | '.join(cells)} |"
+        answers = [work() for work in ours]  # also compiles, and fills the caches
+        expected, times = [], []
+        for index, work in enumerate(ours):
+            runs = [(work, True), (work, False)]
+            if theirs:
+                runs += [(theirs[index], True), *[(theirs[index], False)] * self.threaded_peer]
+            best, last = _race(runs, seconds=4 / len(ours))
+            times.append([*best, best[-1]][:4])
+            expected.append(last)
+        one, every, *peer = np.transpose(times)
+        cells = [
+            self.name,
+            self.input,
+            f"{duration(np.median(one))} / {duration(np.median(every))}",
+        ]
+        if theirs:
+            cells.append(" / ".join(duration(np.median(t)) for t in peer[: 1 + self.threaded_peer]))
+            cells += [_spread(peer[0] / one), _spread(peer[1] / every)]
+        else:
+            cells += ["", "", ""]
+        cells += [self._of_the_limit(one), f"{_peak_bytes(ours[0]) / 1e6:.0f} MB"]
+        return f"| {' | '.join(cells)} | {self.check(answers, expected) if self.check else ''} |"
+
+    def _of_the_limit(self, seconds: np.ndarray) -> str:
+        if not (need := self.operations or self.traffic):
+            return ""
+        limit = machine.arithmetic_limit() if self.operations else machine.memory_limit()
+        return f"{np.median([need(*case) / limit for case in self.cases] / seconds):.0%}"
 
 
-def _best_time(work: Work) -> tuple[float, object]:
-    """The fastest of two to ten runs: as many as fit in two seconds."""
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < 10 and sum(times) < 2):
-        started = time.perf_counter()
-        answer = work()
-        times.append(time.perf_counter() - started)
-    return min(times), answer
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
-def _peak_bytes(work: Work) -> int:
+def _spread(ratios: np.ndarray) -> str:
+    low, middle, high = (
+        f"{r:.0f}" if r > 20 else f"{r:.2g}" for r in np.percentile(ratios, [0, 50, 100])
+    )
+    return middle if len(ratios) == 1 else f"{middle} ({low} to {high})"
+
+
+def _race(runs: list[tuple[Callable[[], Any], bool]], seconds: float) -> tuple[list[float], Any]:
+    """The best time of each run, on one thread or all, and the last one's answer.
+
+    They take turns, so that a busy moment slows them alike. A run of over a second is made once.
+    """
+    best, started = [np.inf] * len(runs), time.perf_counter()
+    for turn in range(20):
+        for index, (work, is_alone) in enumerate(runs):
+            if turn and best[index] > 1:
+                continue
+            with _threads(is_alone):
+                until = time.perf_counter() + 0.02  # or a short job would only ever run cold
+                while (before := time.perf_counter()) < until:
+                    answer = work()
+                    best[index] = min(best[index], time.perf_counter() - before)
+            if index == len(runs) - 1:
+                last = answer
+        if turn >= 2 and time.perf_counter() - started > seconds:
+            break
+    return best, last
+
+
+def _peak_bytes(work: Callable[[], Any]) -> int:
     """Counts NumPy's and Numba's arrays alike."""
     tracemalloc.start()
     work()
@@ -107,15 +116,12 @@ def _peak_bytes(work: Work) -> int:
     return peak
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
-
-
 @contextmanager
-def _threads(count: str) -> Iterator[None]:
-    before = os.environ.get("NATSTAT_THREADS", "")
-    os.environ["NATSTAT_THREADS"] = count
-    try:
+def _threads(is_alone: bool) -> Iterator[None]:
+    """Hold our threads, OpenCV's and the linear algebra's to one, or let them use every core."""
+    os.environ["NATSTAT_THREADS"] = "1" if is_alone else ""
+    cv2.setNumThreads(1 if is_alone else -1)
+    with threadpool_limits(1 if is_alone else os.cpu_count()):
         yield
-    finally:
-        os.environ["NATSTAT_THREADS"] = before
+    os.environ["NATSTAT_THREADS"] = ""
+    cv2.setNumThreads(-1)
