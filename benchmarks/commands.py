@@ -35,9 +35,10 @@ class Run:
 
 def run(line: str, folder: str | Path, times: int = 1, **environment: str | Path) -> Run:
     """Return the fastest of some runs of ``natstat`` with these arguments."""
-    command = [Path(sys.executable).with_name("natstat"), *line.split()]
     runs = []
     for _ in range(times):
+        words = line.format(new=time.time_ns()).split()  # for a folder that must not exist
+        command = [Path(sys.executable).with_name("natstat"), *words]
         started = time.perf_counter()
         done = subprocess.run(
             [sys.executable, "-S", "-c", _GO_BETWEEN, *command],

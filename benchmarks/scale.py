@@ -30,17 +30,26 @@ def first_runs() -> Iterator[str]:
         for name, view in zip("lr", views(data.example_scene()), strict=True):
             Image.fromarray(view).save(Path(folder, f"{name}.png"))
         np.save(Path(folder, "a.npy"), sliding(1, (30, 240, 320))[0])
-        elements = pd.DataFrame(contours.extract_edges(picture)[:2000].columns())
+        elements = pd.DataFrame(contours.extract_edges(picture).columns()).sample(
+            2000, random_state=0
+        )
         elements.to_csv(Path(folder, "elements.csv"), index=False)
+        ends = [elements[["x", "y", "direction"]].shift(k).add_suffix(str(k)) for k in (0, 1)]
+        pd.concat(ends, axis=1)[1:].to_csv(Path(folder, "pairs.csv"), index=False)
         size = "{1} × {0}".format(*picture.shape)
         yield row("--help", "", run("--help", folder, 3))
         for line, given in [
             ("edges a.png -o edges.csv", size),
             ("contours a.png -o pairs.npz", size),
+            ("judge a.png pairs.csv -o judged.csv", f"{len(elements) - 1:,} pairs"),
             ("lines a.png -o lines.csv", size),
             ("group elements.csv -o groups.csv", f"{len(elements):,} elements"),
             ("tilt l.png r.png -o tilt.npz", "741 × 500"),
             ("motion a.npy -o motion.npz", "30 frames of 320 × 240"),
+            *(
+                (f"stimuli {task} -o {{new}}", task)
+                for task in ("occlusion", "tilt", "path", "motion")
+            ),
         ]:
             yield first_and_later(line, given, folder)
 
@@ -84,8 +93,6 @@ def experiments() -> Iterator[str]:
             made = experiment.simulated_responses(stimuli, pd.DataFrame(), rng=0)
             columns = ["observer", "tilt", "response", "stimulus", "model", "slant"]
             yield analysed("tilt", made[columns], "mean_error")
-        for task in ("occlusion", "tilt", "path", "motion"):
-            yield row("stimuli", task, run(f"stimuli {task} -o {task}", folder, 2))
 
 
 def papers_size() -> Iterator[str]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from natstat_core._support import Floats, Singles, inlined, kernel
+from natstat_core._support import Floats, Singles, bare_kernel, inlined
 
 LENGTH, STRIP, STEP_WIDTH = 18, (2.5, 4.0, 5.5, 7.0), 1.5  # px
 TURNS, BENDS = np.radians(np.arange(-18.0, 19, 4.5)), np.linspace(-0.04, 0.04, 9)
@@ -26,20 +26,35 @@ class Arcs(NamedTuple):
     roughness: Floats
 
 
-@kernel
 def follow_arcs(
     planes: Singles, places: np.ndarray, outward: np.ndarray, sides: Floats, centres: np.ndarray
 ) -> Arcs:
     """Places and directions are complex, with y downward. ``sides`` is 1 for an edge that points
     ``outward``, and −1 for one that points inward."""
-    steps, heading, curvature, steadiness = np.full((4, len(places)), np.nan)
-    colours, roughness = np.full((len(places), 2, 3), np.nan), np.full((len(places), 2), np.nan)
-    arcs = np.empty((len(TURNS) * len(BENDS), LENGTH, 2), np.complex128)
-    for k in range(len(arcs)):
-        turns = TURNS[k // len(BENDS)] + BENDS[k % len(BENDS)] * np.arange(LENGTH)
-        normal = 1j * np.exp(1j * turns)
-        arcs[k, :, 0], arcs[k, :, 1] = np.cumsum(-1j * normal), normal
-    strays = np.abs(arcs[:, :, 0].imag).sum(axis=1) / LENGTH
+    shapes = [(), (), (), (), (2, 3), (2,)]
+    found = Arcs(*(np.full((len(places), *shape), np.nan) for shape in shapes))
+    turns = TURNS[:, None, None] + BENDS[:, None] * np.arange(LENGTH)
+    normal = 1j * np.exp(1j * turns).reshape(-1, LENGTH)
+    arcs = np.stack([np.cumsum(-1j * normal, axis=1), normal], axis=-1)
+    strays = np.abs(arcs[:, :, 0].imag).mean(axis=1)
+    _follow(planes, places, outward, sides, centres, arcs, strays, np.zeros(4), found)
+    found.heading[:] += np.angle(outward)
+    return found
+
+
+@bare_kernel
+def _follow(
+    planes: Singles,
+    places: np.ndarray,
+    outward: np.ndarray,
+    sides: Floats,
+    centres: np.ndarray,
+    arcs: np.ndarray,
+    strays: Floats,
+    sums: Floats,
+    found: Arcs,
+) -> None:
+    steps, heading, curvature, steadiness, colours, roughness = found
     for i in range(len(places)):
         start, way, centre = places[i], outward[i], centres[i]
         # Interpolation reaches √2 px, so samples keep that far from the rim.
@@ -59,10 +74,10 @@ def follow_arcs(
                 steps[i], steadiness[i] = total / count, total / np.sqrt(count * square + 1e-9)
         if chosen < 0:
             continue
-        heading[i] = np.angle(way) + TURNS[chosen // len(BENDS)]
+        heading[i] = TURNS[chosen // len(BENDS)]
         curvature[i] = BENDS[chosen % len(BENDS)]
         for side, sign in enumerate((1, -1)):
-            sums, count = np.zeros(4), 0
+            sums[0] = sums[1] = sums[2] = sums[3] = count = 0
             for s in range(LENGTH * 2 // 3):
                 for width in STRIP:
                     point = start + way * (arcs[chosen, s, 0] + sign * width * arcs[chosen, s, 1])
@@ -73,8 +88,9 @@ def follow_arcs(
                             sums[plane] += _at(planes, plane, point, centre, rim)
                         sums[3], count = sums[3] + abs(change), count + 1
             if count >= 4:
-                colours[i, side], roughness[i, side] = sums[:3] / count, sums[3] / count
-    return Arcs(steps, heading, curvature, steadiness, colours, roughness)
+                for plane in range(3):
+                    colours[i, side, plane] = sums[plane] / count
+                roughness[i, side] = sums[3] / count
 
 
 @inlined

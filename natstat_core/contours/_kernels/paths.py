@@ -60,8 +60,12 @@ def _fill(rng: np.random.Generator, points: Points, placed: int, bounds: Bounds)
         taken = np.zeros((across, across), np.bool_)
         for point in points[:placed]:
             taken[int(point.real / cell), int(point.imag / cell)] = True
-        columns, rows = np.nonzero(~taken)
-        corners[:] = (cell * (columns + 1j * rows))[np.argsort(rng.random(len(rows)))]
+        free = [square for square in range(across * across) if not taken.flat[square]]
+        if len(free) < len(corners):
+            return False
+        order = np.argsort(rng.random(len(free)))
+        for k in range(len(corners)):
+            corners[k] = cell * complex(free[order[k]] // across, free[order[k]] % across)
     # Each point is listed under the nine squares round it, so a candidate reads only its own list.
     side = max(min_gap, size / _MOST_SQUARES)
     latest = np.full((_MOST_SQUARES + 4, _MOST_SQUARES + 4), -1)

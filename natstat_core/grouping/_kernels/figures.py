@@ -2,17 +2,32 @@
 
 import numpy as np
 
-from natstat_core._support import Floats, Ints, kernel
+from natstat_core._support import Floats, Ints, bare_kernel, inlined
 
 _MIN_ELEMENTS, _MAX_PIECES = 4, 4
 _SHARPEST_TURN = -0.2  # its cosine: a little over a right angle
 _MAX_MISMATCH = 0.25
 
 
-@kernel
 def string_chains(points: np.ndarray, first: Ints, second: Ints) -> tuple[Ints, Ints]:
     count = len(points)
-    beside, far_end = np.full((count, 2), -1), np.arange(count)
+    members, starts = np.empty(count, np.intp), np.zeros(count + 1, np.intp)
+    chains = _string(
+        points, first, second, np.full((count, 2), -1), np.arange(count), members, starts
+    )
+    return members[: starts[chains]], starts[: chains + 1]
+
+
+@bare_kernel
+def _string(
+    points: np.ndarray,
+    first: Ints,
+    second: Ints,
+    beside: Ints,
+    far_end: Ints,
+    members: Ints,
+    starts: Ints,
+) -> int:
     for k in range(len(first)):
         i, j = first[k], second[k]
         free = beside[i, 1] < 0 and beside[j, 1] < 0 and far_end[i] != j
@@ -24,36 +39,59 @@ def string_chains(points: np.ndarray, first: Ints, second: Ints) -> tuple[Ints, 
             beside[i, int(beside[i, 0] >= 0)], beside[j, int(beside[j, 0] >= 0)] = j, i
             a, b = far_end[i], far_end[j]
             far_end[a], far_end[b] = b, a
-    members, starts, filled = np.empty(count, np.intp), [0], 0
-    for end in range(count):
+    chains = filled = 0
+    for end in range(len(points)):
         if beside[end, 1] < 0 and far_end[end] > end:
             previous, here = -1, end
             while here >= 0:
                 members[filled], filled = here, filled + 1
                 previous, here = here, beside[here, int(beside[here, 0] == previous)]
-            if filled - starts[-1] >= _MIN_ELEMENTS:
-                starts.append(filled)
-            filled = starts[-1]
-    return members[:filled], np.array(starts)
+            if filled - starts[chains] >= _MIN_ELEMENTS:
+                chains += 1
+                starts[chains] = filled
+            filled = starts[chains]
+    return chains
 
 
-@kernel
 def ring_scores(
     points: np.ndarray, members: Ints, starts: Ints, ends: np.ndarray, near: Ints
 ) -> Floats:
-    count, width = len(starts) - 1, near.shape[1]
+    count, chain = len(starts) - 1, points[members]
+    owner = np.repeat(np.arange(count), np.diff(starts))
+    within = owner[:-1] == owner[1:]
+    lengths, forward = (
+        np.bincount(owner[1:][within], steps[within], count).astype(float)
+        for steps in (np.abs(np.diff(chain)), (chain[:-1].conj() * chain[1:]).imag)
+    )
     # Entered at end e, a fragment adds this to the shoelace sum, and is left at end e ^ 1.
-    lengths, swept = np.zeros(count), np.zeros(2 * count)
-    for k in range(count):
-        for m in range(starts[k], starts[k + 1] - 1):
-            a, b = points[members[m]], points[members[m + 1]]
-            lengths[k] += abs(b - a)
-            swept[2 * k] += (a.conjugate() * b).imag
-        swept[2 * k + 1] = -swept[2 * k]
-    bulges = np.abs(swept[::2] + (ends[1::2].conjugate() * ends[::2]).imag)
+    swept = np.outer(forward, [1.0, -1.0]).ravel()
+    bulges = np.abs(forward + (ends[1::2].conj() * ends[::2]).imag)
     best, partner = np.zeros(count), np.full(2 * count, -1)
-    entered, tried = np.zeros(_MAX_PIECES, np.intp), np.zeros(_MAX_PIECES, np.intp)
-    area, drawn, gaps = np.zeros(_MAX_PIECES), np.zeros(_MAX_PIECES), np.zeros(_MAX_PIECES)
+    stacks = np.zeros((2, _MAX_PIECES), np.intp), np.zeros((3, _MAX_PIECES))
+    _best_rings(ends, near, lengths, swept, bulges, *stacks, best, partner)
+    own = np.arange(2 * count)[:, None]
+    is_agreed = (partner[own] == near) & (partner[near] == own)
+    return np.where(is_agreed, np.minimum(best[own // 2], best[near // 2]), 0)
+
+
+@bare_kernel
+def _best_rings(
+    ends: np.ndarray,
+    near: Ints,
+    lengths: Floats,
+    swept: Floats,
+    bulges: Floats,
+    choices: Ints,
+    totals: Floats,
+    best: Floats,
+    partner: Ints,
+) -> None:
+    """Fill in the score of each fragment's best ring, and the ends that it joins."""
+    (entered, tried), (area, drawn, gaps) = (
+        (choices[0], choices[1]),
+        (totals[0], totals[1], totals[2]),
+    )
+    count, width = len(best), near.shape[1]
     for k in range(count):
         depth, entered[0], tried[0], area[0], drawn[0] = 0, 2 * k, 0, swept[2 * k], lengths[k]
         while depth >= 0:
@@ -83,28 +121,30 @@ def ring_scores(
                     entered[depth], tried[depth], gaps[depth] = end, 0, gap
                     area[depth] = total + swept[end]
                     drawn[depth] = drawn[depth - 1] + lengths[end // 2]
-    scores = np.zeros(near.shape)
-    for end in range(2 * count):
-        for rank, other in enumerate(near[end]):
-            if partner[end] == other and partner[other] == end:
-                scores[end, rank] = min(best[end // 2], best[other // 2])
-    return scores
 
 
-@kernel
+@inlined
 def _ramp(value: float, low: float, high: float) -> float:
     return min(max((value - low) / (high - low), 0.0), 1.0)
 
 
-@kernel
 def mirror_scores(shapes: np.ndarray, own: Ints, other: Ints) -> Floats:
-    scores = np.zeros(len(own))
+    centres, scores = shapes.mean(axis=1), np.zeros(len(own))
+    _mirror(shapes, centres, own, other, scores)
+    return scores
+
+
+@bare_kernel
+def _mirror(
+    shapes: np.ndarray, centres: np.ndarray, own: Ints, other: Ints, scores: Floats
+) -> None:
     for k in range(len(own)):
         a, b = shapes[own[k]], shapes[other[k]]
-        centre, apart = a.mean(), b.mean() - a.mean()
+        centre, apart = centres[own[k]], centres[other[k]] - centres[own[k]]
         spread, stretch = 0.0, 0j
         for point in a:
-            spread, stretch = spread + abs(point - centre) ** 2, stretch + (point - centre) ** 2
+            offset = point - centre
+            spread, stretch = spread + (offset * offset.conjugate()).real, stretch + offset * offset
         # The squared distance from the best line, which for a line is only the noise.
         wiggle = (spread - abs(stretch)) / 2
         if apart == 0 or wiggle < 0.002 * spread:
@@ -114,6 +154,6 @@ def mirror_scores(shapes: np.ndarray, own: Ints, other: Ints) -> Floats:
             missed = 0.0
             for m in range(len(a)):
                 image = centre + apart + flip * (a[m] - centre).conjugate()
-                missed += abs(image - b[m if order == 1 else -1 - m]) ** 2
+                miss = image - b[m if order == 1 else -1 - m]
+                missed += (miss * miss.conjugate()).real
             scores[k] = max(scores[k], 1 - missed / (_MAX_MISMATCH * wiggle))
-    return scores

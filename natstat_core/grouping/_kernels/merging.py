@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from natstat_core._support import Floats, Ints, kernel
+from natstat_core._support import Floats, Ints, bare_kernel, inlined
 
 _PARAMETER_BITS = 3.0
 _PRECISION = 0.25  # to which a place is stated, in spacings
@@ -11,7 +11,6 @@ _DECISIVE_BITS = 50.0
 _SUMS = 7
 
 
-@kernel
 def merge(
     points: np.ndarray,
     spacing: Floats,
@@ -34,9 +33,30 @@ def merge(
     count = len(points)
     parent, sums = np.arange(count), np.zeros((count, _SUMS), np.complex128)
     sums[:, 0], sums[:, 1] = 1, spacing
-    bits = np.full(count, _bits(sums[0], contours) if count else 0)
-    union = np.zeros(_SUMS, np.complex128)
-    simplicity, stake = np.zeros(len(first)), np.zeros(len(first))
+    simplicity, stake = np.zeros((2, len(first)))
+    state = parent, sums, np.empty(count), np.zeros(_SUMS, np.complex128)
+    _merge(points, first, second, activity, weight, truth, contours, *state, simplicity, stake)
+    return parent, simplicity, stake
+
+
+@bare_kernel
+def _merge(
+    points: np.ndarray,
+    first: Ints,
+    second: Ints,
+    activity: Floats,
+    weight: float,
+    truth: Ints,
+    contours: bool,
+    parent: Ints,
+    sums: np.ndarray,
+    bits: Floats,
+    union: np.ndarray,
+    simplicity: Floats,
+    stake: Floats,
+) -> None:
+    for i in range(len(points)):
+        bits[i] = bits[0] if i else _bits(sums[0], contours)
     for k in range(len(first)):
         a, b = _root(parent, first[k]), _root(parent, second[k])
         if a == b:
@@ -50,13 +70,13 @@ def merge(
         right = len(truth) > 0 and truth[first[k]] == truth[second[k]]
         if right if len(truth) else activity[k] + weight * simplicity[k] > 0:
             parent[b], bits[a] = a, together
-            sums[a] = union
-    for i in range(count):
+            for part in range(_SUMS):
+                sums[a, part] = union[part]
+    for i in range(len(points)):
         parent[i] = _root(parent, i)
-    return parent, simplicity, stake
 
 
-@kernel
+@inlined
 def _root(parent: Ints, i: int) -> int:
     while parent[i] != i:
         parent[i] = parent[parent[i]]
@@ -64,7 +84,7 @@ def _root(parent: Ints, i: int) -> int:
     return i
 
 
-@kernel
+@inlined
 def _add_shifted(own: np.ndarray, other: np.ndarray, shift: complex, total: np.ndarray) -> None:
     """Add the sums of a group whose origin lies at ``shift``."""
     n, z, zz, r, zr, rr = other[0], other[2], other[3], other[4], other[5], other[6]
@@ -79,7 +99,7 @@ def _add_shifted(own: np.ndarray, other: np.ndarray, shift: complex, total: np.n
     total[6] = own[6] + rr + mixed + s * (4 * r + 2 * along + n * s)
 
 
-@kernel
+@bare_kernel
 def _bits(sums: np.ndarray, contours: bool) -> float:
     n = sums[0].real
     unit, mean = (_PRECISION * sums[1].real / n) ** 2, sums[2] / n
@@ -103,7 +123,7 @@ def _bits(sums: np.ndarray, contours: bool) -> float:
     return least
 
 
-@kernel
+@bare_kernel
 def _figure_bits(
     parameters: int, n: float, along: float, across: float, unit: float, contours: bool
 ) -> float:
