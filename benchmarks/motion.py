@@ -46,6 +46,32 @@ def velocity() -> Iterator[Job]:
             yield Job(f"Velocity, beside DIS {name}", size, cases, *compared, threaded_peer=True)
 
 
+def disturbances() -> Iterator[Job]:
+    """Each of the seven kinds over each photograph, in noisy 8 bits. Silence counts as rest."""
+    rng, cases, true = np.random.default_rng(0), [], []
+    for picture in photographs(40, (240, 320)):
+        for kind in motion.movies.DISTURBANCES:
+            speed, angle = rng.uniform(3, 9), rng.uniform(0, 2 * np.pi)
+            true.append((speed * np.cos(angle), speed * np.sin(angle)))
+            movie = motion.movies.disturbance(kind, picture, 8, true[-1], radius=32, rng=rng)
+            top, left = rng.integers(0, 48, 2)
+            frames = 128.5 + 110 * movie.frames[:, top:, left:]
+            noisy = np.uint8(np.clip(rng.normal(frames, 1.5), 0, 255))
+            cases.append((noisy, movie.path[3] - [left, top]))
+
+    def ours() -> list[motion.Velocity]:
+        return [motion.estimate_velocity(frames).at(3, *place) for frames, place in cases]
+
+    def correlations(found: list[list[motion.Velocity]], _: list[None]) -> str:
+        by_kind = (np.reshape(v, (-1, len(motion.movies.DISTURBANCES), 2)) for v in (true, found))
+        r = motion.correlation_and_gain(motion.velocity_moments(*by_kind).sum(axis=0))[0]
+        return f"r with the truth {r.min():.3f} to {r.max():.3f}, by kind"
+
+    yield Job(
+        "Velocity of disturbances", f"{len(cases)} of 8 frames", [()], ours, check=correlations
+    )
+
+
 def pyramid() -> Iterator[Job]:
     def amplitudes_agree(found: list[np.ndarray], peers: list[np.ndarray]) -> str:
         return f"r = {np.corrcoef(np.ravel(found), np.ravel(peers))[0, 1]:.6f}"
@@ -80,4 +106,4 @@ def _size(shape: tuple[int, ...]) -> str:
     return f"{shape[0]:,} frames of {' × '.join(map(str, shape[:0:-1]))}"
 
 
-GROUPS = [velocity, pyramid, motion_model]
+GROUPS = [velocity, disturbances, pyramid, motion_model]

@@ -253,6 +253,8 @@ def _fitted(
             optimize.minimize, with_slope, jac=True, bounds=[(0, _SIDE)] * size, tol=1e-9
         )
         best = min(map(climb, guesses[:starts]), key=lambda top: top.fun).x
+        # On a flat ridge the search stops early, at a place that rounding decides.
+        best = climb(best, tol=None, options={"ftol": 1e-14, "gtol": 1e-7}).x
     log_likelihood = float(-surprise(best) * counts.sum())
     return ModelFit(parameters(best), log_likelihood, 2 * size - 2 * log_likelihood, model)
 

@@ -278,3 +278,10 @@ def test_reverse_phi_of_a_coarse_grating_runs_backward(period):
     movie = movies.reverse_phi(movies.grating((3, 480, 640), (2.4, -6.6), period=period))
     found = estimate_velocity(filmed(movie.frames)).first_order.overall
     assert abs(found.direction - 110) < 5 and found.speed < period / 2
+
+
+def test_a_patch_that_jumps_at_random_has_no_velocity():
+    frames = movies.disturbance("noise", PHOTO[:240, :320], 8, (5, 0), rng=0).frames
+    for seed in range(6):
+        shuffled = np.random.default_rng(seed).permutation(frames)
+        assert np.isnan(estimate_velocity(shuffled).overall).all()

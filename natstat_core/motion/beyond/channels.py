@@ -13,7 +13,7 @@ import numpy as np
 from natstat_core._support import Bools, Singles, percentiles
 from natstat_core.motion.beyond.cells import SLOWEST, Seen, blurred, follow, halved
 from natstat_core.motion.beyond.coherence import unmixed
-from natstat_core.motion.beyond.common import TINY, Common, common_shift, spectra
+from natstat_core.motion.beyond.common import TINY, Common, common_shift, is_steady, spectra
 from natstat_core.motion.beyond.percepts import CHANNELS
 
 ENVELOPE_PIXEL = 4
@@ -98,7 +98,7 @@ def _rectified(frames: Singles) -> tuple[Singles, Singles, Singles]:
         change.append(cv2.pyrDown(cv2.pyrDown(moved * moved)))
     local, moved = blurred(np.array(contrast), 1.0), blurred(np.array(flicker), 1.0)
     # A disturbance changes most where the picture has most to change, and noise changes it all.
-    noise, texture = 1.1 * percentiles(moved, 10).item(), local.mean(axis=0)
+    noise, texture = 1.1 * percentiles(moved, 10).item(), local.min(axis=0)
     moved = np.maximum(moved - noise, 0) / (texture + 0.2 * texture.mean() + 1e-6)
     return local, moved, blurred(np.array(change), 1.1)
 
@@ -113,8 +113,10 @@ def _follow_envelope(envelopes: Singles, changes: Bools) -> Seen:
         nothing = np.full((1, *changes.shape), np.nan, np.float32)
         return Seen(nothing, nothing, np.zeros_like(nothing), Common())
     transforms = spectra(envelopes)
-    common = common_shift((transforms[1:] * transforms[:-1].conj()).mean(axis=0), is_envelope=True)
-    common = common if ENVELOPE_PIXEL * abs(common.shift) >= SLOWEST else Common()
+    crosses = transforms[1:] * transforms[:-1].conj()
+    common = common_shift(crosses.mean(axis=0), is_envelope=True)
+    if ENVELOPE_PIXEL * abs(common.shift) < SLOWEST or not is_steady(crosses, common):
+        common = Common()
     return follow(envelopes, [common], changes, is_envelope=True)
 
 

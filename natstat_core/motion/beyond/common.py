@@ -18,6 +18,7 @@ TINY = 1e-18
 _MOST_WAVES = 6000  # of a texture's Fourier components, to fit
 _TEXTURE = 100  # a pattern with more strong components than this is one
 _SIGNIFICANT = 5.0  # standard errors
+_STEADY = 0.9  # the least net share of the steps' votes
 _OVERLAP = 1.5  # the window shares noise among neighbouring components, which widens errors
 _LEAST_ERROR = 0.015  # pixels: sampling alone does this much
 
@@ -87,6 +88,13 @@ def common_shift(cross: np.ndarray, *, is_envelope: bool = False) -> Common:
     if not found.shift and weight @ np.cos(phase) < -0.5:  # near rest, the frames are opposites
         found = _judged(*peak(rest, -1), waves, -weight, phase)
     return found if found.explained >= (0.15 if is_envelope else 0.01) else Common()
+
+
+def is_steady(crosses: np.ndarray, common: Common) -> bool:
+    """Say whether the steps agree in preferring a shift to its opposite, as random jumps do not."""
+    turn = np.array([common.shift.real, common.shift.imag]) @ frequencies(crosses.shape[1:])
+    votes = -common.sign * crosses.imag.reshape(len(crosses), -1) @ np.sin(turn)
+    return bool(votes.sum() > _STEADY * np.abs(votes).sum())
 
 
 def _judged(
