@@ -10,7 +10,7 @@ from natstat_core._support.checks import Singles
 from natstat_core._support.threads import map_threads, thread_count
 
 _BAND_PIXELS = 200_000
-_WORTH_A_THREAD = 20_000
+_WORTH_A_THREAD = 12_000
 
 
 def in_bands(function: Callable[..., NDArray[Any]], halo: int, *padded: Singles) -> NDArray[Any]:
@@ -30,9 +30,12 @@ def in_bands(function: Callable[..., NDArray[Any]], halo: int, *padded: Singles)
     return np.concatenate(list(map_threads(one, range(0, rows, step))), axis=-2)
 
 
-def over_rows(function: Callable[[int, int], None], rows: int, columns: int) -> None:
-    """Call ``function(top, bottom)`` for each thread's share of a picture's rows."""
-    if rows * columns <= _WORTH_A_THREAD:
+def over_rows(function: Callable[[int, int], None], rows: int, work: float) -> None:
+    """Call ``function(top, bottom)`` for each thread's share of a picture's rows.
+
+    ``work`` is that of a row, in units of about 50 ns.
+    """
+    if rows * work <= _WORTH_A_THREAD:
         return function(0, rows)
     # Kernels take rows in fours, and round each of the four in its own way.
     step = 4 * -(-rows // (4 * thread_count()))

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from operator import length_hint
 from typing import Any, TypeVar
 
@@ -17,6 +17,9 @@ Outcome = TypeVar("Outcome")
 
 _MOST_FORKS = 4  # each has its own temporaries
 _worker = threading.local()
+_helpers: dict[int, ThreadPoolExecutor] = {}
+if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads
+    os.register_at_fork(after_in_child=_helpers.clear)
 
 
 def thread_count() -> int:
@@ -33,15 +36,46 @@ def thread_count() -> int:
 def map_threads(
     function: Callable[[Item], Outcome], items: Iterable[Item], most: int | None = None
 ) -> Iterator[Outcome]:
-    """Yield ``function(item)`` in order, holding only a few at a time. A stream needs ``most``."""
-    threads = min(thread_count(), most or length_hint(items))
-    if threads <= 1:
+    """Yield ``function(item)`` in order, holding only a few at a time."""
+    threads = min(thread_count(), most or thread_count())
+    if threads <= 1 or length_hint(items, 2) < 2:
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(
-        threads, initializer=setattr, initargs=(_worker, "busy", True)
-    ) as executor:
-        yield from map_in_order(executor, function, items, 2 * threads)
+    # The caller works too, beside helpers that outlive the call: waking a thread is slow, and
+    # starting one is slower.
+    if threads not in _helpers:
+        _helpers[threads] = ThreadPoolExecutor(
+            threads - 1, "natstat", setattr, (_worker, "busy", True)
+        )
+    submit, pending = _helpers[threads].submit, deque[tuple[Future[Outcome], Item]]()
+
+    def oldest() -> Outcome:
+        for place, (future, item) in enumerate(list(pending)):
+            if not pending[0][0].done() and future.cancel():
+                pending[place] = _done_here(function, item), item
+        return pending.popleft()[0].result()
+
+    try:
+        for item in items:
+            pending.append((submit(function, item), item))
+            if len(pending) > 2 * threads:
+                yield oldest()
+        while pending:
+            yield oldest()
+    finally:
+        wait([future for future, _ in pending if not future.cancel()])
+
+
+def _done_here(function: Callable[[Item], Outcome], item: Item) -> Future[Outcome]:
+    """An error waits for its turn, as it would on a helper."""
+    future, _worker.busy = Future[Outcome](), True
+    try:
+        future.set_result(function(item))
+    except Exception as error:
+        future.set_exception(error)
+    finally:
+        _worker.busy = False
+    return future
 
 
 def map_forked(function: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
@@ -49,6 +83,8 @@ def map_forked(function: Callable[[Item], Outcome], items: Sequence[Item]) -> It
 
     Forking is safe only on Linux, and with no other thread. Otherwise the items take turns.
     """
+    while _helpers:
+        _helpers.popitem()[1].shutdown()
     workers = min(thread_count(), len(items), _MOST_FORKS)
     if workers <= 1 or sys.platform != "linux" or threading.active_count() > 1:
         return map(function, items)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise, product
+from operator import call
+from typing import Any
 
 import cv2
 import numpy as np
@@ -25,7 +27,7 @@ from natstat_core.contours.elements import Edges
 
 _MARGIN_IN_PERIODS = 3.2
 _TILE_IN_MARGINS = 18
-_BAND_PIXELS = 40_000
+_BAND_PIXELS = 90_000
 _COARSE = 3  # times the scale of the gradient
 
 
@@ -197,19 +199,21 @@ def _tile_elements(
         weigh(spectrum.view(np.complex64).ravel(), bank[plane].ravel(), responses[plane].ravel())
         cv2.dft(planes[plane], planes[plane], cv2.DFT_INVERSE)
 
-    list(map_threads(respond, range(len(bank))))
-    scale, step = settings.scale, settings.min_contrast * span
-    floors = (
-        settings.min_snr * thresholds.gradient_noise(patch, span, scale),
-        thresholds.least_strength(responses[ORIENTED:], step, scale),
-    )
+    scale, pixels = settings.scale, (bottom - top) * (right - left)
+    threads = thread_count() if pixels > _BAND_PIXELS / 2 else 1
+    jobs: list[Any] = [partial(respond, plane) for plane in range(len(bank))]
+    jobs.append(partial(thresholds.gradient_noise, patch, span, scale))
+    *_, noise = map_threads(call, jobs, threads)
+    least = thresholds.least_strength(responses[ORIENTED:], settings.min_contrast * span, scale)
+    noise *= np.float32(settings.min_snr)
 
     def search(band: Span) -> Singles:
-        return find_elements(responses, floors, (*band, margin, margin + right - left), settings)
+        box = *band, margin, margin + right - left
+        return find_elements(responses, (noise, least), box, settings)
 
     # In bands whose arrays stay in the cache.
-    count = thread_count() * -(-(bottom - top) * (right - left) // (_BAND_PIXELS * thread_count()))
-    cuts = np.linspace(margin, margin + bottom - top, max(count, 1) + 1).astype(int).tolist()
+    count = threads * (pixels // (_BAND_PIXELS * threads) + 1)
+    cuts = np.linspace(margin, margin + bottom - top, count + 1).astype(int).tolist()
     found = np.concatenate(list(map_threads(search, list(pairwise(cuts)))), axis=1, dtype=float)
     found[0] += left - margin
     found[1] += top - margin

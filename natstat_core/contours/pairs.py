@@ -15,7 +15,7 @@ from natstat_core.contours.geometry import PairBins, bins_of, split_polarity
 
 MAX_SPAN = 1e7  # px, beyond which single precision cannot place an element
 _STRIPS_IN_RADIUS, _MOST_STRIPS = 12, 4096
-_MIN_ELEMENTS_A_THREAD = 1000
+_MIN_ELEMENTS_A_THREAD = 1500
 
 
 class PairCounts(Result):

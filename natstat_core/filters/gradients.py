@@ -40,7 +40,9 @@ def gradient(values: ArrayLike, sigma: float) -> Singles:
     window = gaussian_window(sigma)
     known = np.ascontiguousarray(unmasked(values), np.float32)
     slopes = np.empty((2, *known.shape), np.float32)
-    over_rows(partial(plane_fit, known, window, slopes), *known.shape)
+    over_rows(
+        partial(plane_fit, known, window, slopes), len(known), known.shape[1] * len(window) / 100
+    )
     return slopes
 
 

@@ -60,7 +60,8 @@ def match(
     low, high = _offsets(disparity_range, left.shape[1])
     views = np.ascontiguousarray(left, np.float32), np.ascontiguousarray(right, np.float32)
     found = np.empty((2, *left.shape), np.float32)
-    over_rows(partial(match_rows, views, low, high, gaussian_window(sigma), found), *left.shape)
+    search = partial(match_rows, views, low, high, gaussian_window(sigma), found)
+    over_rows(search, len(left), left.shape[1] * (high - low + 16) / 80)
     return found
 
 
