@@ -19,6 +19,8 @@ OLD_X86 = {
     "NUMBA_CPU_NAME": "generic",
     "OPENBLAS_CORETYPE": "Nehalem",
     "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
+    "OPENCV_IPP": "disabled",
+    "OPENCV_CPU_DISABLE": "AVX512_SKX,AVX2,FP16,AVX",
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-AVX",
 }
 

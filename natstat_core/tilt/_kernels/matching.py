@@ -55,9 +55,28 @@ def match_rows(
     scores[:] = np.nan  # so that a peak at either end of the range lacks a neighbour
     # With a middle weight of 1, each blur saves a product.
     half, unit = window[radius:] / window[radius], window[radius] ** 2
+    scratch = strips, moments, lines, ring, scores[1:]
+    _match(views, down, across, half, unit, lanes, high, scratch, found, top, bottom)
+
+
+@bare_kernel
+def _match(
+    views: tuple[Singles, Singles],
+    down: np.ndarray,
+    across: np.ndarray,
+    half: Singles,
+    unit: float,
+    lanes: Singles,
+    high: int,
+    scratch: tuple[Singles, ...],
+    found: Singles,
+    top: int,
+    bottom: int,
+) -> None:
+    strips, moments, lines, ring, scores = scratch
     for y in range(top, bottom, 4):
-        _prepare(views, down[y:], across, (0, high), half, unit, strips, lines, moments)
-        _search(strips, moments, half, lanes, high, columns, ring, scores[1:], lines)
+        _prepare(views, down[y:], across, high, half, unit, strips, lines, moments)
+        _search(strips, moments, half, lanes, high, found.shape[2], ring, scores, lines)
         _refine(lines, moments, unit, high, found, y, min(4, bottom - y))
 
 
@@ -66,7 +85,7 @@ def _prepare(
     views: tuple[Singles, Singles],
     down: np.ndarray,
     across: np.ndarray,
-    shifts: tuple[int, int],
+    high: int,
     half: Singles,
     unit: float,
     strips: Singles,
@@ -75,11 +94,11 @@ def _prepare(
 ) -> None:
     """Cut each view's mirrored strip, and find its local means and one over its deviations.
 
-    That is NaN where the view is flat, and outside it. The right view is shifted to the right.
+    That is NaN where the view is flat, and outside it. The right view is moved ``high`` px right.
     """
     radius, pitch, columns = len(half) - 1, strips.shape[2], views[0].shape[1]
     for side in range(2):
-        view, shift, strip, own = views[side], shifts[side], strips[side], moments[side]
+        view, shift, strip, own = views[side], side * high, strips[side], moments[side]
         for y in range(len(strip)):
             start, x, stop = down[y] * columns, max(shift, 0), min(len(across) + shift, pitch)
             while x < stop:  # Centred on 0, a covariance keeps more of its digits.
