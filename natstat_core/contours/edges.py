@@ -88,7 +88,7 @@ class EdgeSettings:
 
     @property
     def scale(self) -> float:
-        """The σ of the gradient, in pixels: a tenth of the filters' period."""
+        """The σ of the gradient, in pixels, which is a tenth of the filters' period."""
         return 0.1 / self.peak_frequency
 
     @property

@@ -98,7 +98,7 @@ class OcclusionObserver(Result):
 
     @property
     def natural_odds(self) -> Floats:
-        """The odds on one contour in every bin, under natural priors: the ratio over β(d)."""
+        """The odds on one contour in every bin, under natural priors, or the ratio over β(d)."""
         return self.ratios / self.prior_ratios[:, None, None, None]
 
     def likelihood_ratio(

@@ -269,7 +269,7 @@ VIEWS: dict[str, Callable[[Any, Axes], object]] = {
         {"": tilt.analysis.mean_error(t.controls.sum(axis=0))}, t.names, "Tilt error (°)", ax
     ),
     "LearningTable": lambda t, ax: bars(
-        {"": t.costs.mean(axis=0)}, [f"{n} places" for n in t.sizes], "Mean of 1 − cos 2e", ax
+        {"": t.costs.mean(axis=0)}, [f"{n} places" for n in t.sizes], "Mean of 1 − cos 2ε", ax
     ),
     "Tally": _tally,
     **dict.fromkeys(["CubeTable", "SurfaceWeightTable"], lambda t, ax: t.observer().plot(ax)),

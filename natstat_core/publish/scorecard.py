@@ -68,6 +68,7 @@ def claim(
     digits: int = 2,
     tuned: bool = False,
     figure: str | None = None,
+    limits: tuple[float, float] = (-math.inf, math.inf),
 ) -> None:
     """Show a row of the scorecard, which a build collects from the chapter's output.
 
@@ -95,6 +96,8 @@ def claim(
         Whether the model was tuned to give this result, which the row then says.
     figure
         The id of the figure that shows it, if that is not the last one before it.
+    limits
+        What the quantity cannot pass, such as 0 and 1 for a share. The interval stops there.
     """
     paper = id.partition("-")[0]
     if paper not in _SECTIONS:
@@ -105,6 +108,8 @@ def claim(
         value, *interval = (float(end) for end in (measured.value, measured.low, measured.high))
         if not all(map(math.isfinite, [value, *interval])):
             raise InputError(f"claim {id} could not be measured: its data are too few")
+        interval = [min(max(end, limits[0]), limits[1]) for end in interval]
+        measured = Estimate(value, *interval)
         yes, no = ("met", "missed") if paper == "beyond" else ("reproduced", "differs")
         verdict = {True: yes, False: no, None: "inconclusive"}[rule.holds(measured)]
     row = {

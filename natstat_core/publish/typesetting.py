@@ -14,10 +14,16 @@ _BEFORE_MATH, _AFTER_MATH = re.compile(r"[(\[“‘]*\Z"), re.compile(r"[.,;:!?)
 
 def setup(app: Any) -> dict[str, bool]:
     """Sphinx calls this."""
+    app.connect("autodoc-skip-member", _skip_bare_field)
     app.connect("doctree-read", _fold_solutions)
     app.connect("doctree-resolved", _set_minus_signs)
     app.connect("doctree-resolved", _tie_punctuation)
     return {"parallel_read_safe": True}
+
+
+def _skip_bare_field(app: Any, kind: str, name: str, member: Any, *_: Any) -> bool | None:
+    """A named tuple describes its fields, and each would be listed again as "Alias for field"."""
+    return str(member.__doc__).startswith("Alias for field") or None
 
 
 def _fold_solutions(app: Any, page: Any) -> None:

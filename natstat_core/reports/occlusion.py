@@ -64,7 +64,7 @@ def practice(study: OcclusionStudy) -> CaptionedFigure:
         ax.vlines(steps[at], found.low, found.high, "black")
         pooled[at] = found.value
         what = "who went through the most phases" if part is is_phase else "with no phases"
-        over.append(f"the {len(fullest)} {what}, over {group.resampled}")
+        over.append(f"the {len(fullest)} {what}, with 95% intervals over {group.resampled}")
     ax.axhline(0, color="0.4", lw=0.7, label="ideal observer")
     paper = -100 * OCCLUSION_PEOPLE["shortfall"]
     ax.axhline(paper, color="0.4", ls="--", label="the paper's people, overall")
@@ -77,7 +77,7 @@ def practice(study: OcclusionStudy) -> CaptionedFigure:
     return CaptionedFigure(
         fig,
         "geisler2009-8",
-        f"Accuracy of the {study.who} in each phase. Black points with 95% intervals pool "
+        f"Accuracy of the {study.who} in each phase, less the ideal observer's. Black points pool "
         f"{'; and '.join(over)}.{names.cut_short(study.observers)}",
         study.source,
         f"One line for each of the {study.who} across the phases, with their mean and the paper's "
@@ -164,7 +164,7 @@ def outcomes(study: OcclusionStudy) -> Iterator[CaptionedFigure]:
         yield CaptionedFigure(
             fig,
             f"geisler2009-{number}",
-            f"The stimuli behind each outcome, for the {name}. Each segment starts at its bin.",
+            f"The stimuli behind each outcome, for the {name}. A segment's place and turn are those of the second element.",
             _polarity_source(study),
             "Four ring plots of the hits, misses, false alarms and correct rejections of the "
             f"{name}.",

@@ -360,7 +360,7 @@ def unbiased(error: ArrayLike, tilt: ArrayLike, tallied: Floats) -> Floats:
 
 
 def cost(tilt: ArrayLike, estimate: ArrayLike) -> Floats:
-    """Return 1 − cos 2e for each error e: the cost whose mean a circular mean minimises.
+    """Return 1 − cos 2ε for each error ε: the cost whose mean a circular mean minimises.
 
     Parameters
     ----------

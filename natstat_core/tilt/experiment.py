@@ -24,7 +24,7 @@ PAPER_SIGMA = 6 / 60 * PIXELS_PER_DEGREE
 """The paper's scale of the cues, 6 arcmin, in pixels of its display."""
 
 VIEWING = ("pixels_per_degree", "baseline", "noise")
-"""The columns that say how a scene was seen: the arguments of ``Plane.render``."""
+"""The columns that say how a scene was seen, which are the arguments of ``Plane.render``."""
 
 _MATCHED = ["tilt", "slant", "distance", "contrast"]
 

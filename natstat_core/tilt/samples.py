@@ -132,7 +132,7 @@ def held_out_tally(tilt: Floats, cues: Floats, place: Ints) -> analysis.Tally:
 
 
 def learning_curve(folds: CubeFolds, rng: Seed = None) -> tuple[Ints, Floats]:
-    """Return numbers of training places, and ``costs[place, number]``: the mean of 1 − cos 2e.
+    """Return numbers of training places, and ``costs[place, number]``: the mean of 1 − cos 2ε.
 
     Each place is scored, on its slanted samples, by cubes of a few random draws of other places.
     """

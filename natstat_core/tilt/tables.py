@@ -90,7 +90,7 @@ class ScaleTable(Table, kind="tilt tallies by scale"):
 
 
 class LearningTable(Table, kind="tilt learning curve"):
-    """Held-out ``costs[place, size]``, the mean of 1 − cos 2e, of cubes of ``sizes`` places."""
+    """Held-out ``costs[place, size]``, the mean of 1 − cos 2ε, of cubes of ``sizes`` places."""
 
     sizes: Ints
     costs: Floats

@@ -282,6 +282,7 @@ def test_reverse_phi_of_a_coarse_grating_runs_backward(period):
 
 def test_a_patch_that_jumps_at_random_has_no_velocity():
     frames = movies.disturbance("noise", PHOTO[:240, :320], 8, (5, 0), rng=0).frames
-    for seed in range(6):
-        shuffled = np.random.default_rng(seed).permutation(frames)
-        assert np.isnan(estimate_velocity(shuffled).overall).all()
+    orders = [np.random.default_rng(seed).permutation(8) for seed in range(10)]
+    aimless = [order for order in orders if abs(np.corrcoef(order, range(8))[0, 1]) < 0.7]
+    assert len(aimless) > 6
+    assert np.isnan([estimate_velocity(frames[order]).overall for order in aimless]).all()

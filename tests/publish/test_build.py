@@ -322,3 +322,11 @@ def test_a_chapter_asks_shows_and_ends_with_exercises(name):
     ]
     assert sum(folded[exercises:]) >= 2
     assert not any("plt." in c.source and not c.metadata.get("tags") for c in cells)
+
+
+def test_an_interval_stops_at_what_its_quantity_cannot_pass(capsys):
+    about = {"published": "", "quantity": "a share", "data": "", "rule": publish.at_most(1)}
+    for limits, verdict in [((0, 2), "inconclusive"), ((0, 1), "met")]:
+        share = bayes.Estimate(0.9, 0.7, 1.1)
+        publish.claim("beyond-share", "It is.", measured=share, limits=limits, **about)
+        assert f"beyond-share: {verdict}" in capsys.readouterr().out

@@ -29,7 +29,7 @@ _BIASES = {
 _SEARCHES = [(*weights, bias) for weights, biases in _BIASES.items() for bias in biases]
 _CLOSURES, _NOISES = (0, 1, 2, 4, 8), (0.05, 0.1, 0.17, 0.24, 0.31, 0.39, 0.48, 0.6, 0.8, 1.2)
 MODELS = np.array([(*first, *rest) for first in _SEARCHES for rest in product(_CLOSURES, _NOISES)])
-"""``[model, parameter]``: the grid on which the parameters are fitted."""
+"""The grid on which the parameters are fitted, as ``[model, parameter]``."""
 
 
 def neuron_of(model: Sequence[float] | Floats) -> Neuron:

@@ -17,7 +17,7 @@ _MOST_CELLS = 500_000  # enough for a summary
 
 
 class Velocity(NamedTuple):
-    """A velocity in pixels a frame. Both parts are NaN where none is seen."""
+    """``rightward`` and ``upward``, in pixels a frame. Both parts are NaN where none is seen."""
 
     rightward: float
     upward: float
@@ -106,7 +106,7 @@ class VelocityField(Result):
 
     @cached_property
     def agreement(self) -> float:
-        """The length of the mean of the directions seen: 1 for one rigid motion, NaN for none."""
+        """The length of the mean of the directions seen. It is 1 for one rigid motion."""
         moving = self._moving()
         return float(min(abs(np.sign(moving).mean()), 1)) if len(moving) else np.nan
 
