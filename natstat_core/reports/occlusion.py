@@ -164,7 +164,8 @@ def outcomes(study: OcclusionStudy) -> Iterator[CaptionedFigure]:
         yield CaptionedFigure(
             fig,
             f"geisler2009-{number}",
-            f"The stimuli behind each outcome, for the {name}. A segment's place and turn are those of the second element.",
+            f"The stimuli behind each outcome, for the {name}. "
+            "A segment's place and turn are those of the second element.",
             _polarity_source(study),
             "Four ring plots of the hits, misses, false alarms and correct rejections of the "
             f"{name}.",
