@@ -16,7 +16,7 @@ from natstat_core.contours.comparison import OcclusionStudy
 from natstat_core.contours.geometry import PairBins
 from natstat_core.data.published import OCCLUSION_PEOPLE
 from natstat_core.reports import names
-from natstat_core.reports.captions import CaptionedFigure, Withheld, safe_label
+from natstat_core.reports.captions import CaptionedFigure, Drawing, Withheld, safe_label
 
 _NO_PHASE = ("all", "all trials")
 _FEW_TRIALS = 900  # that showed polarity, as one observer of the paper had
@@ -27,15 +27,16 @@ _STYLES = {
 }
 
 
-def supported(study: OcclusionStudy) -> Iterator[CaptionedFigure | Withheld]:
-    """Yield each figure that the trials can bear, and for any other what it needs."""
-    yield from (practice(study), rates(study))
+def supported(study: OcclusionStudy) -> Iterator[Drawing | Withheld]:
+    """Yield a way to draw each figure that the trials can bear, and for any other what it needs."""
+    yield from (partial(practice, study), partial(rates, study))
     if shown := _with_polarity(study):
-        yield from outcomes(study)
+        yield from _outcome_drawings(study)
     else:
         yield Withheld("10 and 11", "trials that show polarity", "0")
     need = f"{_FEW_TRIALS} trials that show polarity: one long run, or 15 short ones"
-    yield departures(study) if shown >= _FEW_TRIALS else Withheld("12", need, f"{shown:,}")
+    enough = shown >= _FEW_TRIALS
+    yield partial(departures, study) if enough else Withheld("12", need, f"{shown:,}")
 
 
 def practice(study: OcclusionStudy) -> CaptionedFigure:
@@ -148,11 +149,16 @@ def rates(study: OcclusionStudy) -> CaptionedFigure:
 
 def outcomes(study: OcclusionStudy) -> Iterator[CaptionedFigure]:
     """Figures 10 and 11, on one colour scale."""
+    return (draw() for draw in _outcome_drawings(study))
+
+
+def _outcome_drawings(study: OcclusionStudy) -> list[Drawing]:
     bins, rings = _stimulus_rings(study)
     both = [comparison.outcome_histograms(study.table, bins, who) for who in ("response", "ideal")]
     most = max(2, *(pile.max() for piles in both for pile in piles.values()))
     norm = LogNorm(0.4, most)
-    for number, piles, name in zip((10, 11), both, (study.who, "ideal observer"), strict=True):
+
+    def draw(number: int, piles: dict[str, np.ndarray], name: str) -> CaptionedFigure:
         fig = Figure(figsize=(8.4, 7.8))
         axes = fig.subplots(2, 2)
         for index, (ax, (outcome, pile)) in enumerate(zip(axes.flat, piles.items(), strict=True)):
@@ -161,7 +167,7 @@ def outcomes(study: OcclusionStudy) -> Iterator[CaptionedFigure]:
         ticks = range(1, int(most) + 1) if most < 10 else ()
         plot.colour_bar(lines, f"Trials in the bin, {name}", ax=axes, ticks=ticks)
         fig.axes[-1].set_xlim(left=1)
-        yield CaptionedFigure(
+        return CaptionedFigure(
             fig,
             f"geisler2009-{number}",
             f"The stimuli behind each outcome, for the {name}. "
@@ -172,6 +178,8 @@ def outcomes(study: OcclusionStudy) -> Iterator[CaptionedFigure]:
             {outcome.replace(" ", "_") + _BY_BIN: pile for outcome, pile in piles.items()},
             axes=_bin_axes(study),
         )
+
+    return [partial(draw, 10, both[0], study.who), partial(draw, 11, both[1], "ideal observer")]
 
 
 def departures(study: OcclusionStudy) -> CaptionedFigure:

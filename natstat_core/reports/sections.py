@@ -60,6 +60,7 @@ def occlusion_section(
 ) -> Section:
     """Return people's scores and figures beside the ideal observer's."""
     study = comparison.OcclusionStudy(responses, observer)
+    figures = map_forked(_as_html, list(occlusion.supported(study)))
     each, pooled = (
         comparison.performance(rows, ["observer"])[["observer", *_SCORES]]
         for rows in (study.table, study.table.assign(observer=_pooled(study)))
@@ -82,7 +83,6 @@ def occlusion_section(
         "</p>"
     )
     summary = comparison.performance(study.table, intervals=True)
-    figures = map(_as_html, occlusion.supported(study))
     return _section("occlusion", study, summary, text, progress(figures))
 
 

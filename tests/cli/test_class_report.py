@@ -132,8 +132,8 @@ def test_short_and_unfinished_runs_bend_no_line_in_figure_8():
     phased, alone = (line for line in figure.fig.axes[0].lines if line.get_color() == "black")
     assert phased.get_xydata().tolist() == [[0, 0], [1, 0], [2, 0]]
     assert alone.get_xdata().tolist() == [3] and alone.get_ydata()[0] < -50
-    for figure in occlusion.supported(study):
-        if not isinstance(figure, Withheld) and figure.id[-1] in "89":
+    for draw in occlusion.supported(study):
+        if not isinstance(draw, Withheld) and (figure := draw()).id[-1] in "89":
             assert all(name in words(figure) for name in CLASS[:4])
 
 
